@@ -1,0 +1,40 @@
+// Runs one command: signals, progress, the result on stdout, and errors as messages and exit codes.
+import { constants } from 'node:os';
+import { InputError, ParlanceError, codeOf, messageOf } from '@parlance/core';
+import type { CommandModule } from './command.js';
+import { Terminal } from './terminal.js';
+
+const BAD_PATH_CODES = ['ENOENT', 'EISDIR', 'ENOTDIR', 'EACCES', 'EEXIST', 'EROFS', 'ENAMETOOLONG', 'ELOOP'];
+
+/** Returns the exit code. */
+export async function execute(name: string, args: { json?: unknown }): Promise<number> {
+  const terminal = new Terminal();
+  const abort = new AbortController();
+  let signalExitCode = 0;
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    // `once`, so that a second signal ends the process at once.
+    process.once(signal, () => {
+      signalExitCode = 128 + constants.signals[signal];
+      abort.abort();
+    });
+  }
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
+  try {
+    const command = (await import(`./commands/${name}.js`)) as CommandModule;
+    const result = await command.run(args, { signal: abort.signal, ...terminal.callbacks() });
+    terminal.clear();
+    process.stdout.write(`${args.json ? JSON.stringify(result.json, null, 2) : result.text}\n`);
+    return result.exitCode ?? 0;
+  } catch (error) {
+    if (abort.signal.aborted) {
+      terminal.say('Stopped.');
+      return signalExitCode;
+    }
+    const isSystemError = error instanceof Error && 'syscall' in error;
+    const isBug = error instanceof Error && !(error instanceof ParlanceError) && !isSystemError;
+    terminal.say(`error: ${isBug ? error.stack : messageOf(error)}`);
+    return error instanceof InputError || BAD_PATH_CODES.includes(codeOf(error) ?? '') ? 2 : 1;
+  }
+}

@@ -1,0 +1,10 @@
+export { refuseOverwrite, writeAtomic, writeFileAtomic, writeJsonAtomic } from './atomic.js';
+export { cacheFolder } from './cache.js';
+export { chunks, groupBy, range } from './collections.js';
+export { EnvironmentError, InputError, ParlanceError, TrainingError, codeOf, messageOf } from './errors.js';
+export { type Lock, tryLock, waitForLock } from './lock.js';
+export { mean, sigmoid, softplus, sum } from './maths.js';
+export { Random } from './random.js';
+export { checkSettings, readSettingsFile } from './settings.js';
+export { type Progress, type TaskOptions, reportProgress } from './task.js';
+export { PARLANCE_VERSION, checkFormatVersion } from './version.js';

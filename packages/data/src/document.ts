@@ -1,0 +1,28 @@
+// The data model: what one speaker said in one conversation, or one written text.
+
+export const SPLITS = ['train', 'dev', 'test'] as const;
+export type Split = (typeof SPLITS)[number];
+
+/** Everything about a document except its text. */
+export interface DocumentLabels {
+  id: string;
+  speaker?: string;
+  conversation?: string;
+  topic?: string;
+  gender?: string;
+  role?: string;
+  split?: Split;
+}
+
+export interface Document extends DocumentLabels {
+  utterances: string[];
+  meta?: Record<string, unknown>;
+}
+
+/** What a corpus knows of a document without reading its text. */
+export interface DocumentEntry extends DocumentLabels {
+  utteranceCount: number;
+  wordCount: number;
+  /** Equal for equal texts. */
+  textHash: string;
+}

@@ -1,0 +1,20 @@
+export const LEVELS = ['base', 'hard', 'harder'] as const;
+export type Level = (typeof LEVELS)[number];
+
+/** Two document ids and, if known, whether they share a speaker. */
+export interface Trial {
+  level?: Level;
+  left: string;
+  right: string;
+  same?: boolean;
+}
+
+export interface ScoredTrial extends Trial {
+  /** Higher means same speaker. */
+  score: number;
+  /** The natural logarithm of the likelihood ratio, from a calibrated model. */
+  llr?: number;
+  probability?: number;
+  leftSpeaker?: string;
+  rightSpeaker?: string;
+}

@@ -1,0 +1,2 @@
+export * from './benchmark/index.js';
+export * from './sweep/index.js';

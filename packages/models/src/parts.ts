@@ -1,0 +1,39 @@
+// The parts of a model, and the plain-data form in which each is stored.
+import type { TaskOptions } from '@parlance/core';
+import type { Device, Weights } from '@parlance/engine';
+
+/** All that a model may read of a document. Only the optional topic prefix reads `topic`. */
+export interface Transcript {
+  utterances: readonly string[];
+  topic?: string;
+}
+
+/** An encoder, scorer or calibrator as data: what training produces and the model folder holds. */
+export interface StoredPart {
+  kind: string;
+  /** JSON. */
+  settings: Record<string, unknown>;
+  weights: Weights;
+  /** Text files by name, such as a vocabulary or tokenizer.json. */
+  files: Record<string, string>;
+}
+
+export interface InferenceOptions extends TaskOptions {
+  device?: Device;
+  threads?: number;
+  /** `int8` trades a little accuracy for speed in transformer encoders. */
+  precision?: 'float32' | 'int8';
+}
+
+/** The share of an encoder's attention that each token of each utterance received. All weights sum to 1. */
+export type Attention = { text: string; weight: number }[][];
+
+export interface Encoder {
+  readonly dimension: number;
+  /** One vector for each transcript, whatever else is in the call. */
+  embed(transcripts: readonly Transcript[], options?: TaskOptions): Promise<Float32Array[]>;
+  attention?(transcript: Transcript): Promise<Attention>;
+  dispose?(): Promise<void>;
+}
+
+export type EncoderLoader = (stored: StoredPart, options: InferenceOptions) => Promise<Encoder>;
