@@ -7,7 +7,7 @@ import { Terminal } from './terminal.js';
 const BAD_PATH_CODES = ['ENOENT', 'EISDIR', 'ENOTDIR', 'EACCES', 'EEXIST', 'EROFS', 'ENAMETOOLONG', 'ELOOP'];
 
 /** Returns the exit code. */
-export async function execute(name: string, args: { json?: unknown }): Promise<number> {
+export async function execute(name: string, args: Record<string, unknown>): Promise<number> {
   const terminal = new Terminal();
   const abort = new AbortController();
   let signalExitCode = 0;
