@@ -2,7 +2,7 @@ export { refuseOverwrite, writeAtomic, writeFileAtomic, writeJsonAtomic } from '
 export { cacheFolder } from './cache.js';
 export { chunks, groupBy, range } from './collections.js';
 export { EnvironmentError, InputError, ParlanceError, TrainingError, codeOf, messageOf } from './errors.js';
-export { type Lock, tryLock, waitForLock } from './lock.js';
+export { type Lock, isLocked, tryLock, waitForLock } from './lock.js';
 export { mean, sigmoid, softplus, sum } from './maths.js';
 export { Random } from './random.js';
 export { checkSettings, readSettingsFile } from './settings.js';

@@ -1,5 +1,6 @@
 // A lock between processes that survives `kill -9`: the lock file names its owner, and a dead owner's lock is free.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { link, mkdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
@@ -35,6 +36,11 @@ export async function tryLock(path: string): Promise<Lock | undefined> {
       await rm(path, { force: true });
     },
   };
+}
+
+/** Whether a live process holds the lock at `path`. */
+export async function isLocked(path: string): Promise<boolean> {
+  return existsSync(path) && !(await isAbandoned(path));
 }
 
 export async function waitForLock(path: string, options: TaskOptions = {}): Promise<Lock> {
