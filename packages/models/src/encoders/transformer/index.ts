@@ -1,1 +1,1 @@
-export {};
+export { type Safetensors, encodeSafetensors, readSafetensors } from '../../safetensors.js';
