@@ -1,7 +1,7 @@
 // Records a sweep or a benchmark as a run. In MLflow it is the parent of the training runs inside its folder.
 import { join } from 'node:path';
 import { InputError, type TaskOptions, waitForLock } from '@parlance/core';
-import { startMirror } from './mirror.js';
+import { startMirror } from './mlflow/mirror.js';
 import { newRecord } from './provenance.js';
 import { RUN_FILES, type RunStatus, hasRecord, readRecord, writeRecord } from './record.js';
 import { describeChanges } from './flatten.js';
@@ -31,10 +31,12 @@ export async function logReport(folder: string, report: Report, options: TaskOpt
     const isSame =
       found && found.corpusHash === corpusHash && describeChanges(found.recipe, recipe).length === 0;
     const record = isSame ? found : await newRecord(folder, { kind, recipe, corpusHash });
-    const endedAt = status === 'running' ? undefined : new Date().toISOString();
+    const isRepeat = record.status === status && describeChanges(record.summary, summary).length === 0;
+    const endedAt =
+      status === 'running' ? undefined : (isRepeat && record.endedAt) || new Date().toISOString();
     await writeRecord(folder, { ...record, status, summary, artifacts, endedAt });
   } finally {
     await lock.release();
   }
-  await startMirror(folder, options)?.close(status === 'running' || status === 'stopped');
+  await startMirror(folder, options)?.close(status === 'stopped');
 }

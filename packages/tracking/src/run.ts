@@ -5,7 +5,7 @@ import { InputError, type TaskOptions, codeOf, messageOf, tryLock, writeFileAtom
 import { stringify } from 'yaml';
 import { describeChanges } from './flatten.js';
 import { MetricLog } from './metric-log.js';
-import { startMirror } from './mirror.js';
+import { startMirror } from './mlflow/mirror.js';
 import { newRecord } from './provenance.js';
 import { RUN_FILES, type RunRecord, hasRecord, readRecord, writeRecord } from './record.js';
 import { sampleSystem } from './system-metrics.js';
