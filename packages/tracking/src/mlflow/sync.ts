@@ -66,7 +66,9 @@ export async function syncRuns(
 export async function syncRun(folder: string, client: MlflowClient, resend = false): Promise<SyncResult> {
   const parent = await findParent(folder);
   const parentRun =
-    parent && (await linked(parent, client, undefined, ({ remote }) => Promise.resolve(remote)));
+    parent === undefined
+      ? undefined
+      : await linked(parent, client, undefined, ({ remote }) => Promise.resolve(remote));
   return linked(folder, client, parentRun?.experiment_id, async ({ run, remote, link: found }) => {
     const link = resend ? newLink(run, remote, found.server) : structuredClone(found);
     const result: SyncResult = { folder, url: pageOf(link), points: 0, files: 0 };
