@@ -59,3 +59,6 @@ export function scratchFolder(): string {
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
+
+/** `npm run test:gpu` runs the engine's and the trainer's tests on the card. */
+export const TEST_DEVICE = process.env.PARLANCE_TEST_DEVICE === 'gpu' ? 'gpu' : 'cpu';

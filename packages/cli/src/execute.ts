@@ -4,6 +4,7 @@ import { InputError, ParlanceError, codeOf, messageOf } from '@parlance/core';
 import type { CommandModule } from './command.js';
 import { Terminal } from './terminal.js';
 
+const ECHO_MS = 2000;
 const BAD_PATH_CODES = ['ENOENT', 'EISDIR', 'ENOTDIR', 'EACCES', 'EEXIST', 'EROFS', 'ENAMETOOLONG', 'ELOOP'];
 
 /** Returns the exit code. */
@@ -11,10 +12,13 @@ export async function execute(name: string, args: Record<string, unknown>): Prom
   const terminal = new Terminal();
   const abort = new AbortController();
   let signalExitCode = 0;
+  let abortedAt = 0;
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
-    // `once`, so that a second signal ends the process at once.
-    process.once(signal, () => {
+    process.on(signal, () => {
       signalExitCode = 128 + constants.signals[signal];
+      // One Ctrl-C often arrives twice, from the terminal and from a parent. Only a later one is the user insisting.
+      if (abort.signal.aborted && Date.now() - abortedAt > ECHO_MS) process.exit(signalExitCode);
+      if (!abort.signal.aborted) abortedAt = Date.now();
       abort.abort();
     });
   }

@@ -1,0 +1,120 @@
+// Turns a function of tensors into one TensorFlow function: it is traced once for each set of input shapes,
+// and then runs as a single op that frees buffers early and keeps tensors on the device.
+import { randomUUID } from 'node:crypto';
+import type { Tensor } from '@tensorflow/tfjs-core';
+import type { Engine } from './engine.js';
+import type { GraphNode } from './native/graph.js';
+
+export type Tensors = Record<string, Tensor>;
+
+export type TensorTree = Tensor | { [name: string]: TensorTree };
+
+export const EXECUTION_MODES = ['eager', 'compiled', 'xla'] as const;
+export type ExecutionMode = (typeof EXECUTION_MODES)[number];
+
+/** A graph with one of these runs compiled, but without XLA. */
+const OPS_WITHOUT_XLA = ['BlockLSTMV2', 'BlockLSTMGradV2'];
+
+export interface CompileOptions {
+  mode?: ExecutionMode;
+  /** Sees the nodes of each traced graph. They are valid only during the call. */
+  onTrace?: (nodes: readonly GraphNode[]) => void;
+}
+
+export interface Compiled<Input, Output> {
+  /** The caller owns the outputs, and still owns the inputs. */
+  (input: Input): Output;
+  dispose(): void;
+}
+
+interface Traced {
+  name: string;
+  usesXla: boolean;
+  /** The output's structure. Its tensors have no values. */
+  template: TensorTree;
+}
+
+function isTensor(tree: TensorTree): tree is Tensor {
+  return 'dataId' in tree;
+}
+
+function leaves(tree: TensorTree): Tensor[] {
+  return isTensor(tree) ? [tree] : Object.values(tree).flatMap(leaves);
+}
+
+function mapLeaves(tree: TensorTree, change: (tensor: Tensor) => Tensor): TensorTree {
+  if (isTensor(tree)) return change(tree);
+  return Object.fromEntries(Object.entries(tree).map(([name, branch]) => [name, mapLeaves(branch, change)]));
+}
+
+function signatureOf(tree: TensorTree): string {
+  if (isTensor(tree)) return `${tree.dtype}[${tree.shape.join()}]`;
+  return `{${Object.entries(tree)
+    .map(([name, branch]) => name + signatureOf(branch))
+    .join()}}`;
+}
+
+/**
+ * Whatever `body` does in JavaScript happens once, at trace time, and outside tensors become constants. So pass
+ * everything that changes (weights, seeds, the learning rate) as input, and never read a tensor's values in it.
+ *
+ * @example
+ * const square = compile(engine, ({ x }: Tensors) => ({ y: engine.tf.square(x) }));
+ * square({ x: engine.tf.scalar(3) }).y.print();
+ */
+export function compile<Input extends TensorTree, Output extends TensorTree>(
+  engine: Engine,
+  body: (input: Input) => Output,
+  { mode = 'compiled', onTrace }: CompileOptions = {},
+): Compiled<Input, Output> {
+  const { tf, native, binding } = engine;
+  // A TensorFlow function would accept other shapes in silence, so each signature has its own.
+  const traces = new Map<string, Traced>();
+
+  const idsOf = (tree: TensorTree): number[] => {
+    const ids: number[] = [];
+    native(leaves(tree), (_, tensors) => {
+      ids.push(...tensors.map(({ id }) => id));
+      return [];
+    });
+    return ids;
+  };
+
+  const trace = (input: Input): Traced =>
+    binding.trace((graph) => {
+      const traced = { name: `parlance_${randomUUID().replaceAll('-', '')}`, usesXla: false, template: {} };
+      tf.tidy(() => {
+        const placeholders = mapLeaves(input, ({ shape, dtype }) => {
+          return native([], ({ op }) => [
+            op('Placeholder', [], { dtype: { type: dtype }, shape: { shape } }),
+          ])[0];
+        });
+        traced.template = body(placeholders as Input);
+        graph.register(traced.name, idsOf(placeholders), idsOf(traced.template));
+      });
+      onTrace?.(graph.nodes);
+      traced.usesXla = mode === 'xla' && !graph.nodes.some(({ op }) => OPS_WITHOUT_XLA.includes(op));
+      return traced;
+    });
+
+  const run = (input: Input): Output => {
+    // Cloned, so that an input passed straight through is the caller's to dispose twice over, as when compiled.
+    if (mode === 'eager')
+      return tf.tidy(() => mapLeaves(body(input), (tensor) => tf.clone(tensor))) as Output;
+    const signature = signatureOf(input);
+    const traced = traces.get(signature) ?? trace(input);
+    traces.set(signature, traced);
+    const { name, usesXla, template } = traced;
+    const outputs = native(leaves(input), ({ multiple }, tensors) =>
+      multiple(name, leaves(template).length, tensors, usesXla ? { _XlaMustCompile: true } : {}),
+    );
+    let next = 0;
+    return mapLeaves(template, () => outputs[next++]) as Output;
+  };
+
+  const dispose = (): void => {
+    for (const { name } of traces.values()) binding.api.TFE_ContextRemoveFunction(binding.context, name);
+    traces.clear();
+  };
+  return Object.assign(run, { dispose });
+}

@@ -1,0 +1,79 @@
+// Loads TensorFlow and puts tfjs on top of it. A process has one engine, on one device.
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { EnvironmentError, InputError, type TaskOptions } from '@parlance/core';
+import type * as tfjs from '@tensorflow/tfjs-core';
+import type { Device } from '../tensor-data.js';
+import { gpuStatus } from './hardware.js';
+import { installTensorFlow } from './install.js';
+import type { Binding } from './native/binding.js';
+import { replaceGradients } from './ops/gradients.js';
+import { type NativeRunner, registerKernels } from './ops/kernels.js';
+
+export type Tfjs = typeof tfjs;
+
+export interface Engine {
+  readonly tf: Tfjs;
+  readonly device: Device;
+  readonly threads: number;
+  /** TensorFlow's version. */
+  readonly version: string;
+  /** Runs any TensorFlow ops, in any data type, as one tfjs kernel. */
+  readonly native: NativeRunner;
+  readonly binding: Binding;
+}
+
+export interface EngineOptions extends TaskOptions {
+  device?: Device;
+  threads?: number;
+}
+
+interface Bundle {
+  tf: Tfjs;
+  NodeJSKernelBackend: new (binding: Binding, packageName: string) => tfjs.KernelBackend;
+}
+
+let loaded: Engine | undefined;
+
+/**
+ * Installs TensorFlow on first use.
+ *
+ * @example
+ * const { tf } = await loadEngine({ threads: 2 });
+ * tf.matMul(tf.eye(2), tf.ones([2, 2])).print();
+ */
+export async function loadEngine(options: EngineOptions = {}): Promise<Engine> {
+  const { device = 'cpu', threads } = options;
+  if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
+    throw new InputError(`threads must be a whole number above 0, not ${threads}.`);
+  }
+  if (!loaded) {
+    const problem = device === 'gpu' && (await gpuStatus()).problem;
+    if (problem) throw new EnvironmentError(`No GPU is usable: ${problem}.`);
+    const library = await installTensorFlow(device, options);
+    const [{ openCApi }, { createContext }, { Binding }] = await Promise.all([
+      import('./native/c-api.js'),
+      import('./native/context.js'),
+      import('./native/binding.js'),
+    ]);
+    if (!loaded) {
+      const api = openCApi(library);
+      const count = threads ?? availableParallelism();
+      loaded = start(new Binding(api, createContext(api, device, count), device === 'gpu'), device, count);
+    }
+  }
+  if (loaded.device !== device || loaded.threads !== (threads ?? loaded.threads)) {
+    throw new EnvironmentError(
+      `TensorFlow already runs on the ${loaded.device} with ${loaded.threads} threads. Other settings need another process.`,
+    );
+  }
+  return loaded;
+}
+
+function start(binding: Binding, device: Device, threads: number): Engine {
+  const { tf, NodeJSKernelBackend } = createRequire(import.meta.url)('../../vendor/tfjs.cjs') as Bundle;
+  tf.registerBackend('tensorflow', () => new NodeJSKernelBackend(binding, '@tensorflow/tfjs-node-gpu'));
+  const native = registerKernels(tf, binding);
+  replaceGradients(tf, native);
+  return { tf, device, threads, version: binding.api.TF_Version(), native, binding };
+}

@@ -1,0 +1,168 @@
+// The part of TensorFlow's C API that Parlance calls (c_api.h and eager/c_api.h), declared for koffi.
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { EnvironmentError, messageOf } from '@parlance/core';
+import koffi from 'koffi';
+
+export type Pointer = bigint;
+
+/** One output of a graph node. */
+export interface GraphOutput {
+  oper: Pointer;
+  index: number;
+}
+
+// Read as "result: parameters". `ptr` is any pointer or typed array, and `status` is supplied and checked here.
+const SIGNATURES = {
+  TF_Version: 'str:',
+  TF_AllocateTensor: 'ptr: int ptr int size_t',
+  TF_DeleteTensor: 'void: ptr',
+  TF_TensorData: 'ptr: ptr',
+  TF_TensorByteSize: 'size_t: ptr',
+  TF_DeleteBuffer: 'void: ptr',
+  TF_GetRegisteredKernelsForOp: 'ptr: str status',
+  TF_DeviceListCount: 'int: ptr',
+  TF_DeviceListType: 'str: ptr int status',
+  TF_DeleteDeviceList: 'void: ptr',
+
+  TFE_NewContextOptions: 'ptr:',
+  TFE_ContextOptionsSetConfig: 'void: ptr ptr size_t status',
+  TFE_DeleteContextOptions: 'void: ptr',
+  TFE_NewContext: 'ptr: ptr status',
+  TFE_ContextListDevices: 'ptr: ptr status',
+  TFE_ContextAddFunction: 'void: ptr ptr status',
+  TFE_ContextRemoveFunction: 'void: ptr str status',
+  TFE_NewTensorHandle: 'ptr: ptr status',
+  TFE_DeleteTensorHandle: 'void: ptr',
+  TFE_TensorHandleResolve: 'ptr: ptr status',
+  TFE_TensorHandleDataType: 'int: ptr',
+  TFE_TensorHandleNumDims: 'int: ptr status',
+  TFE_TensorHandleDim: 'int64_t: ptr int status',
+  TFE_TensorHandleBackingDeviceName: 'str: ptr status',
+  TFE_NewOp: 'ptr: ptr str status',
+  TFE_DeleteOp: 'void: ptr',
+  TFE_OpAddInput: 'void: ptr ptr status',
+  TFE_OpSetAttrString: 'void: ptr str str size_t',
+  TFE_OpSetAttrInt: 'void: ptr str int64_t',
+  TFE_OpSetAttrIntList: 'void: ptr str ptr int',
+  TFE_OpSetAttrFloat: 'void: ptr str float',
+  TFE_OpSetAttrBool: 'void: ptr str uint8_t',
+  TFE_OpSetAttrType: 'void: ptr str int',
+  TFE_OpSetAttrShape: 'void: ptr str ptr int status',
+  TFE_Execute: 'void: ptr ptr ptr status',
+
+  TF_NewGraph: 'ptr:',
+  TF_DeleteGraph: 'void: ptr',
+  TF_NewOperation: 'ptr: ptr str str',
+  TF_AddInput: 'void: ptr TF_Output',
+  TF_AddInputList: 'void: ptr TF_Output* int',
+  TF_SetAttrString: 'void: ptr str str size_t',
+  TF_SetAttrInt: 'void: ptr str int64_t',
+  TF_SetAttrIntList: 'void: ptr str ptr int',
+  TF_SetAttrFloat: 'void: ptr str float',
+  TF_SetAttrBool: 'void: ptr str uint8_t',
+  TF_SetAttrType: 'void: ptr str int',
+  TF_SetAttrShape: 'void: ptr str ptr int',
+  TF_SetAttrTensor: 'void: ptr str ptr status',
+  TF_FinishOperation: 'ptr: ptr status',
+  TF_OperationOutputType: 'int: TF_Output',
+  TF_OperationGetAttrType: 'void: ptr str ptr status',
+  TF_GraphGetTensorNumDims: 'int: ptr TF_Output status',
+  TF_GraphGetTensorShape: 'void: ptr TF_Output ptr int status',
+  TF_GraphToFunction: 'ptr: ptr str uint8_t int ptr int TF_Output* int TF_Output* ptr ptr str status',
+  TF_DeleteFunction: 'void: ptr',
+} as const;
+
+type ResultOf<Signature> = Signature extends `ptr:${string}`
+  ? Pointer
+  : Signature extends `str:${string}`
+    ? string
+    : Signature extends `void:${string}`
+      ? void
+      : number;
+
+export type CApi = {
+  [Name in keyof typeof SIGNATURES]: (...args: unknown[]) => ResultOf<(typeof SIGNATURES)[Name]>;
+} & {
+  /** Native memory, without a copy. */
+  view: (pointer: Pointer, length: number) => Uint8Array;
+};
+
+const RESOURCE_EXHAUSTED = 8;
+
+export class TensorFlowError extends Error {
+  readonly isOutOfMemory: boolean;
+
+  constructor(message: string, code: number) {
+    super(message);
+    this.isOutOfMemory = code === RESOURCE_EXHAUSTED;
+  }
+}
+
+/** Loads the library. Call it once in a process. */
+export function openCApi(path: string): CApi {
+  // Graph construction and optimisation recurse deeper than koffi's default stack allows.
+  koffi.config({ ...koffi.config(), sync_stack_size: 16 << 20 });
+  const library = loadQuietly(path);
+  const output = koffi.struct({ oper: 'void *', index: 'int' });
+  const types: Record<string, ReturnType<typeof koffi.struct> | string> = {
+    ptr: 'void *',
+    status: 'void *',
+    TF_Output: output,
+    'TF_Output*': koffi.pointer(output),
+  };
+  const status = library.func('void *TF_NewStatus()')() as Pointer;
+  const codeOf = library.func('int TF_GetCode(void *)') as (status: Pointer) => number;
+  const textOf = library.func('str TF_Message(void *)') as (status: Pointer) => string;
+  const setStatus = library.func('void TF_SetStatus(void *, int, str)');
+
+  const functions = Object.entries(SIGNATURES).map(([name, signature]) => {
+    const words = signature.split(/:? |:$/).filter(Boolean);
+    const [result, ...parameters] = words.map((word) => types[word] ?? word);
+    const call = library.func(name, result, parameters) as (...args: unknown[]) => unknown;
+    const checked = (...args: unknown[]): unknown => {
+      const value = call(...args, status);
+      const code = codeOf(status);
+      if (code === 0) return value;
+      const error = new TensorFlowError(textOf(status), code);
+      setStatus(status, 0, ''); // Some functions leave the status alone when they succeed.
+      throw error;
+    };
+    return [name, words.at(-1) === 'status' ? checked : call] as const;
+  });
+  const view = (pointer: Pointer, length: number): Uint8Array =>
+    length === 0 ? new Uint8Array() : new Uint8Array(koffi.view(pointer, length));
+  return { ...Object.fromEntries(functions), view } as CApi;
+}
+
+const STDERR = 2;
+const RTLD_LAZY_NODELETE = process.platform === 'darwin' ? 0x81 : 0x1001;
+const LOAD_NOTICES = /oneDNN custom operations|absl::InitializeLog|Could not find cuda drivers/;
+
+/** TensorFlow prints notices while it loads, whatever the log level. Catches them and passes on the rest. */
+function loadQuietly(path: string): ReturnType<typeof koffi.load> {
+  const libc = koffi.load(process.platform === 'darwin' ? 'libSystem.dylib' : 'libc.so.6');
+  const redirect = libc.func('int dup2(int, int)');
+  // Through libc, because a worker thread's process.env is only a copy.
+  libc.func('int setenv(str, str, int)')('TF_CPP_MIN_LOG_LEVEL', '3', 0);
+  libc.func('int setenv(str, str, int)')('TF_DETERMINISTIC_OPS', '1', 0);
+  const folder = mkdtempSync(join(tmpdir(), 'parlance-'));
+  const log = openSync(join(folder, 'stderr'), 'w');
+  const stderr = libc.func('int dup(int)')(STDERR) as number;
+  redirect(log, STDERR);
+  try {
+    // Never unloaded: its exit handlers would crash.
+    koffi.load(null).func('void *dlopen(str, int)')(path, RTLD_LAZY_NODELETE);
+    return koffi.load(path, { lazy: true });
+  } catch (error) {
+    throw new EnvironmentError(`TensorFlow at ${path} does not load: ${messageOf(error)}`);
+  } finally {
+    redirect(stderr, STDERR);
+    libc.func('int close(int)')(stderr);
+    closeSync(log);
+    const lines = readFileSync(join(folder, 'stderr'), 'utf8').split('\n');
+    for (const line of lines) if (line && !LOAD_NOTICES.test(line)) writeSync(STDERR, `${line}\n`);
+    rmSync(folder, { recursive: true });
+  }
+}
