@@ -5,6 +5,6 @@ export { EnvironmentError, InputError, ParlanceError, TrainingError, codeOf, mes
 export { type Lock, isLocked, tryLock, waitForLock } from './lock.js';
 export { mean, sigmoid, softplus, sum } from './maths.js';
 export { Random } from './random.js';
-export { checkSettings, readSettingsFile } from './settings.js';
+export { checkSettings, readSettingsFile, writeSettingsFile } from './settings.js';
 export { type Progress, type TaskOptions, reportProgress } from './task.js';
 export { PARLANCE_VERSION, checkFormatVersion } from './version.js';

@@ -1,8 +1,9 @@
 // Reads settings files (YAML or JSON) and checks them against a schema, with errors that name the key.
 import { readFile, stat } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import type { z } from 'zod';
+import { writeFileAtomic } from './atomic.js';
 import { InputError, codeOf, messageOf } from './errors.js';
 
 const MAX_SETTINGS_BYTES = 1 << 20;
@@ -17,6 +18,10 @@ export async function readSettingsFile(path: string): Promise<unknown> {
     const cause = codeOf(error) === 'ENOENT' ? 'no such file.' : messageOf(error);
     throw new InputError(`${path}: ${cause}`, { cause: error });
   }
+}
+
+export async function writeSettingsFile(path: string, settings: object): Promise<void> {
+  await writeFileAtomic(path, stringify(settings, { aliasDuplicateObjects: false }));
 }
 
 /** Checks `value` and fills in defaults. `source` names where it came from. */

@@ -1,8 +1,7 @@
 // Opens a run folder for writing: new, resumed or replaced, and by one process at a time.
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, type TaskOptions, codeOf, messageOf, tryLock, writeFileAtomic } from '@parlance/core';
-import { stringify } from 'yaml';
+import { InputError, type TaskOptions, codeOf, messageOf, tryLock, writeSettingsFile } from '@parlance/core';
 import { describeChanges } from './flatten.js';
 import { MetricLog } from './metric-log.js';
 import { startMirror } from './mlflow/mirror.js';
@@ -62,7 +61,7 @@ export async function openRun(folder: string, options: RunOptions): Promise<Run>
     const previous = await takeOver(folder, options);
     const record = await recordToStart(folder, previous, options);
     await writeRecord(folder, record);
-    await writeFileAtomic(join(folder, RUN_FILES.recipe), stringify(record.recipe));
+    await writeSettingsFile(join(folder, RUN_FILES.recipe), record.recipe);
     const log = await MetricLog.open(join(folder, RUN_FILES.metrics));
     const stopSampling = await sampleSystem(folder);
     const mirror = startMirror(folder, options);

@@ -98,6 +98,12 @@ export class MlflowClient {
     await this.#logBatches(runId, kind, items);
   }
 
+  async deleteTag(runId: string, key: string): Promise<void> {
+    await this.transport
+      .post('runs/delete-tag', { run_id: runId, key })
+      .catch(ignoring('RESOURCE_DOES_NOT_EXIST'));
+  }
+
   async logCorpus(runId: string, hash: string): Promise<void> {
     const source = JSON.stringify({ uri: `corpus:${hash}` });
     const dataset = {

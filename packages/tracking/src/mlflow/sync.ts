@@ -172,6 +172,7 @@ async function describe(
     ...flattenSettings(run.environment, 'parlance'),
     ...flattenSettings(run.versions, 'version'),
   ]);
+  if (run.resumes.length > 0 && !run.error) await client.deleteTag(remote.run_id, 'parlance.error');
   if (run.corpusHash) await client.logCorpus(remote.run_id, run.corpusHash);
 }
 

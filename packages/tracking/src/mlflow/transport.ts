@@ -148,7 +148,8 @@ function parseAnswer<T>(
 ): T {
   let answer: { error_code?: string; message?: string } | undefined;
   try {
-    answer = JSON.parse(text) as typeof answer;
+    // An upload is answered with no body.
+    answer = JSON.parse(text || '{}') as typeof answer;
   } catch {
     // A proxy's error page or a login page: described below.
   }

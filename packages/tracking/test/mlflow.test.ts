@@ -1,0 +1,180 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { range } from '@parlance/core';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { PYTHON, cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
+import { MlflowServer } from '../../../tools/testing/mlflow-server.js';
+import { logReport, mlflowSettings, openRun } from '../src/index.js';
+import { Transport } from '../src/mlflow/transport.js';
+
+describe.skipIf(!PYTHON)('a real MLflow server', () => {
+  const root = scratchFolder();
+  const server = new MlflowServer(PYTHON, root);
+  const given = {
+    recipe: { training: { epochs: 3 } },
+    seed: 7,
+    corpusHash: 'c0ffee'.repeat(10),
+    environment: { threads: 1 },
+  };
+  const cli = () => ({ env: { MLFLOW_TRACKING_URI: server.uri } });
+
+  beforeAll(async () => {
+    await server.start();
+    vi.stubEnv('MLFLOW_TRACKING_URI', server.uri);
+  });
+  afterAll(() => server.stop());
+
+  /** The one run of that name. */
+  async function remote(name) {
+    const { experiment } = await server.api('experiments/get-by-name?experiment_name=parlance');
+    const filter = `attributes.run_name = '${name}'`;
+    const { runs } = await server.api('runs/search', { experiment_ids: [experiment.experiment_id], filter });
+    expect(runs).toHaveLength(1);
+    const [{ info, data, inputs }] = runs;
+    const [params, tags, metrics] = [data.params, data.tags, data.metrics].map((list = []) =>
+      Object.fromEntries(list.map(({ key, value }) => [key, value])),
+    );
+    const history = async (key) =>
+      (
+        await server.api(`metrics/get-history?run_id=${info.run_id}&metric_key=${key}&max_results=9999`)
+      ).metrics
+        .map(({ step, value }) => [step, value])
+        .sort(([a], [b]) => a - b);
+    const files = async (path = '') =>
+      ((await server.api(`artifacts/list?run_id=${info.run_id}&path=${path}`)).files ?? []).map(
+        (file) => file.path,
+      );
+    return { info, inputs, params, tags, metrics, history, files };
+  }
+
+  function writeModel(run) {
+    mkdirSync(join(run.modelFolder, 'member #1'), { recursive: true });
+    writeFileSync(join(run.modelFolder, 'member #1/weights.bin'), Buffer.alloc(300_000, 200));
+  }
+
+  test('gets params, curves, final metrics, the corpus and system metrics, but not the model', async () => {
+    const many = Object.fromEntries(range(150).map((n) => [`key${n}`, n]));
+    const onWarning = vi.fn();
+    const recipe = { ...given.recipe, many, long: '語'.repeat(7000), 'odd%': null };
+    const run = await openRun(join(root, 'plain'), { ...given, recipe, onWarning });
+    for (const step of range(1200)) run.logMetrics(step, { loss: step / 8 });
+    run.logMetrics(1, { 'c@1': 0.5, broken: NaN, huge: Infinity });
+    writeModel(run);
+    await run.finish({ 'dev/auc': 0.75 });
+    expect(onWarning.mock.calls).toEqual([]);
+
+    const { info, inputs, params, tags, metrics, history, files } = await remote('plain');
+    expect(info.status).toBe('FINISHED');
+    expect(params).toMatchObject({ 'training.epochs': '3', seed: '7', 'many.key149': '149' });
+    expect(tags).toMatchObject({ 'parlance.corpus_hash': given.corpusHash, 'parlance.threads': '1' });
+    expect(inputs.dataset_inputs[0].dataset.digest).toBe(given.corpusHash.slice(0, 32));
+    expect(metrics).toMatchObject({ 'final/dev/auc': 0.75, c_at_1: 0.5, broken: 'NaN' });
+    expect(metrics['system/process_memory_megabytes']).toBeGreaterThan(10);
+    expect(await history('loss')).toEqual(range(1200).map((step) => [step, step / 8]));
+    expect(await files()).toEqual(['recipe.yaml', 'run.json']);
+
+    const query = { run_id: info.run_id, metric_key: 'loss', max_results: '500' };
+    const paged = await new Transport(mlflowSettings()).search(
+      'get',
+      'metrics/get-history',
+      query,
+      'metrics',
+    );
+    expect(new Set(paged.map(({ step }) => step)).size).toBe(1200);
+  });
+
+  test('registers a model once, however often it is synced', async () => {
+    const run = await openRun(join(root, 'registered'), { ...given, register: "team's model" });
+    writeModel(run);
+    await run.finish({ auc: 1 });
+    rmSync(join(run.folder, 'mlflow.json'));
+    expect(await cliJson(['runs', 'sync', run.folder], cli())).toMatchObject([{ modelVersion: '1' }]);
+    const { info, history } = await remote('registered');
+    expect((await server.api('model-versions/search')).model_versions).toMatchObject([
+      { name: "team's model", run_id: info.run_id, source: `${info.artifact_uri}/model` },
+    ]);
+    expect(await history('final/auc')).toEqual([[0, 1]]);
+    const stored = join(
+      root,
+      'artifacts',
+      info.experiment_id,
+      info.run_id,
+      'artifacts/model/member #1/weights.bin',
+    );
+    expect(readFileSync(stored).equals(Buffer.alloc(300_000, 200))).toBe(true);
+  });
+
+  test('continues the same run after a resume on other threads', async () => {
+    const folder = join(root, 'resumed');
+    const first = await openRun(folder, given);
+    for (const step of [1, 2]) first.logMetrics(step, { loss: step });
+    await first.fail(new Error('out of memory'));
+    expect(await remote('resumed')).toMatchObject({
+      info: { status: 'FAILED' },
+      tags: { 'parlance.error': 'out of memory' },
+    });
+    const second = await openRun(folder, { ...given, environment: { threads: 2 }, resume: true });
+    for (const step of [2, 3]) second.logMetrics(step, { loss: step });
+    await second.finish({});
+    const { info, tags, history } = await remote('resumed');
+    expect([info.status, tags['parlance.threads'], tags['parlance.error']]).toEqual([
+      'FINISHED',
+      '2',
+      undefined,
+    ]);
+    expect(await history('loss')).toEqual([
+      [1, 1],
+      [2, 2],
+      [3, 3],
+    ]);
+  });
+
+  test('leaves a run that was deleted there deleted', async () => {
+    const run = await openRun(join(root, 'deleted'), given);
+    await run.finish({});
+    await server.api('runs/delete', { run_id: (await remote('deleted')).info.run_id });
+    expect(await runCli(['runs', 'sync', run.folder], cli())).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('deleted in MLflow'),
+    });
+  });
+
+  test('stopped in mid-run and started again, has every point once after a sync, and a sweep as a parent', async () => {
+    const outage = join(root, 'outage');
+    const onWarning = vi.fn();
+    const run = await openRun(join(outage, 'interrupted'), { ...given, onWarning });
+    for (const step of range(10)) run.logMetrics(step, { loss: step });
+    const hasTen = async () => expect(await (await remote('interrupted')).history('loss')).toHaveLength(10);
+    await vi.waitFor(hasTen, { timeout: 120_000, interval: 500 });
+    await server.stop();
+    for (const step of range(20).slice(10)) run.logMetrics(step, { loss: step });
+    await run.finish({});
+    expect(onWarning.mock.calls).toEqual([[expect.stringContaining('Cannot reach MLflow')]]);
+
+    const sweep = join(outage, 'offline-sweep');
+    await logReport(sweep, {
+      kind: 'sweep',
+      settings: { grid: { a: [1, 2] } },
+      status: 'finished',
+      summary: { best: 2 },
+    });
+    await (await openRun(join(sweep, 'trials/child'), given)).finish({});
+    expect(await runCli(['runs', 'sync', outage], cli())).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Cannot reach'),
+    });
+
+    await server.start();
+    await cliJson(['runs', 'sync', outage], cli());
+    expect(await cliJson(['runs', 'sync', outage], cli())).toMatchObject(
+      Array(3).fill({ points: 0, files: 0 }),
+    );
+    await cliJson(['runs', 'sync', outage, '--force'], cli());
+    const { info, history } = await remote('interrupted');
+    expect(info.status).toBe('FINISHED');
+    expect(await history('loss')).toEqual(range(20).map((step) => [step, step]));
+    const parent = await remote('offline-sweep');
+    expect(parent).toMatchObject({ params: { 'grid.a': '[1,2]' }, metrics: { 'final/best': 2 } });
+    expect((await remote('child')).tags['mlflow.parentRunId']).toBe(parent.info.run_id);
+  });
+});
