@@ -3,6 +3,9 @@
 export const SPLITS = ['train', 'dev', 'test'] as const;
 export type Split = (typeof SPLITS)[number];
 
+/** The labels that hold free text. */
+export const LABEL_NAMES = ['speaker', 'conversation', 'topic', 'gender', 'role'] as const;
+
 /** Everything about a document except its text. */
 export interface DocumentLabels {
   id: string;

@@ -1,4 +1,12 @@
-export type { Corpus, Trimming } from './corpus/corpus.js';
+export { openCorpus, saveCorpus, writeCorpus } from './corpus/corpus-file.js';
+export type { Corpus } from './corpus/corpus.js';
+export { memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
 export type { Batch, Epoch, Sample, Sampler } from './sampling/sampler.js';
+export { type SplitOptions, assignSplits } from './splits/assign-splits.js';
+export { halfOf } from './text/measure.js';
+export { NORMALISATIONS, type Normalisation, normalise } from './text/normalise.js';
+export { type Trimming, trim, trimmingSchema } from './text/trim.js';
 export { LEVELS, type Level, type ScoredTrial, type Trial } from './trial.js';
+export { type TrialOptions, makeTrials } from './trials/make-trials.js';
+export { readScores, readTrials, writeScores, writeTrials } from './trials/trial-files.js';

@@ -1,10 +1,7 @@
 import type { Document, DocumentEntry, Split } from '../document.js';
+import type { Trimming } from '../text/trim.js';
 
-/** How raw transcripts were trimmed on their way into a corpus. A model records it and repeats it on raw text. */
-export interface Trimming {
-  /** Utterances dropped from the start of every document. */
-  skipUtterances: number;
-}
+export type { Trimming };
 
 /** Documents by row number. Labels are in memory; text is read on demand. */
 export interface Corpus {

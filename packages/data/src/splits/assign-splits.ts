@@ -1,0 +1,88 @@
+// Assigns documents to train, dev and test, from their labels alone.
+import { InputError, Random, type TaskOptions, groupBy } from '@parlance/core';
+import type { Corpus } from '../corpus/corpus.js';
+import { SPLITS, type Split } from '../document.js';
+import { bySpeaker } from './by-speaker.js';
+import { closedSet, openSet } from './open-and-closed.js';
+
+export const SPLIT_KINDS = ['speakers', 'open', 'closed'] as const;
+
+export interface SplitOptions extends Pick<TaskOptions, 'onWarning'> {
+  seed?: number;
+  /** The share of the documents for dev: 0.2 by default. */
+  dev?: number;
+  /** The share for test: 0.2 by default. Train has the rest. */
+  test?: number;
+  /**
+   * `speakers` (the default): no speaker is in two splits. `open`: no topic is either.
+   * `closed`: dev and test hold other documents by the speakers of train.
+   */
+  kind?: (typeof SPLIT_KINDS)[number];
+}
+
+const SPLITTERS = { speakers: bySpeaker, open: openSet, closed: closedSet };
+
+/** The split of each row, for `withSplits`. A document that fits no split has none, and `onWarning` hears why. */
+export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split | undefined)[] {
+  const { seed = 0, dev = 0.2, test = 0.2, kind = 'speakers', onWarning } = options;
+  if (!(dev >= 0 && test >= 0 && dev + test < 1)) {
+    throw new InputError(
+      `The shares for dev (${dev}) and test (${test}) must be 0 or more, and sum to less than 1.`,
+    );
+  }
+  const shareOf = { train: 1 - dev - test, dev, test };
+  const names = SPLITS.filter((name) => shareOf[name] > 0);
+  const entries = corpus.entries
+    .filter(({ speaker }) => speaker !== undefined)
+    .sort((one, other) => (one.id < other.id ? -1 : 1));
+  const speakers = new Set(entries.map(({ speaker }) => speaker)).size;
+  const needed = kind === 'closed' ? 2 : 2 * names.length;
+  if (speakers < needed) {
+    throw new InputError(
+      `${corpus.name} has ${speakers} known speaker${speakers === 1 ? '' : 's'}. ` +
+        `Splitting it into ${names.join(', ')} needs at least ${needed}, so that each split has two.`,
+    );
+  }
+  const leaveOut = (count: number, why: string): void => {
+    if (count > 0) onWarning?.(`${count} of ${corpus.entries.length} documents are in no split: ${why}.`);
+  };
+  leaveOut(corpus.entries.length - entries.length, 'they have no speaker');
+
+  const shares = names.map((name) => shareOf[name]);
+  const parts = SPLITTERS[kind](entries, shares, new Random(seed, 'split', kind));
+  leaveOut(
+    parts.filter((part) => part === undefined).length,
+    "their topic is unknown, or not in their speaker's split",
+  );
+
+  let copies = 0;
+  for (const same of groupBy(entries.keys(), (index) => entries[index].textHash).values()) {
+    if (same.length === 1) continue;
+    const home = same.reduce((first, index) => Math.min(first, parts[index] ?? Infinity), Infinity);
+    for (const index of same.filter((index) => (parts[index] ?? home) !== home)) {
+      parts[index] = undefined;
+      copies++;
+    }
+  }
+  leaveOut(copies, 'the same text is in another split');
+
+  const splits = corpus.entries.map((): Split | undefined => undefined);
+  parts.forEach((part, index) => {
+    if (part !== undefined) splits[corpus.rowOf(entries[index].id)!] = names[part];
+  });
+  const empty = names.find((name) => !splits.includes(name));
+  if (empty) {
+    const more = {
+      speakers: 'speakers with texts of their own',
+      open: 'speakers and topics',
+      closed: 'documents a speaker (at least three)',
+    };
+    throw new InputError(
+      `${corpus.name} leaves nothing for the ${empty} split. It needs more ${more[kind]}.`,
+    );
+  }
+  if (speakers === entries.length) {
+    onWarning?.('Every speaker has one document. Trials need speakers with two or more.');
+  }
+  return splits;
+}

@@ -1,0 +1,57 @@
+// The usual split: no speaker in two parts, and few conversations cut.
+import { type Random, groupBy, range } from '@parlance/core';
+import { labelCodes } from '../corpus/label-codes.js';
+import type { DocumentEntry } from '../document.js';
+import { type Unit, partition } from './partition.js';
+
+/** The part of each entry. All entries have a speaker. */
+export function bySpeaker(
+  entries: readonly DocumentEntry[],
+  shares: readonly number[],
+  random: Random,
+): (number | undefined)[] {
+  const speakerOf = labelCodes(entries, 'speaker');
+  const leaderOf = joinSpeakersWhoShareText(entries, speakerOf, shares);
+  const unitOf = new Int32Array(entries.length);
+  const units = [...groupBy(entries.keys(), (index) => leaderOf(speakerOf[index])).values()].map(
+    (own, unit): Unit => {
+      for (const index of own) unitOf[index] = unit;
+      const speakers = new Set(own.map((index) => speakerOf[index])).size;
+      return { speakers, documents: own.length, conversations: [] };
+    },
+  );
+  let shared = 0;
+  for (const sides of groupBy(entries.keys(), (index) => entries[index].conversation).values()) {
+    const present = new Set(sides.map((index) => unitOf[index]));
+    if (present.size < 2) continue;
+    for (const unit of present) units[unit].conversations.push(shared);
+    shared++;
+  }
+  const parts = partition(units, shares, random);
+  return Array.from(unitOf, (unit) => parts[unit]);
+}
+
+/** Union-find. A text that very many speakers share, such as "Okay.", must not join them all, so groups are capped. */
+function joinSpeakersWhoShareText(
+  entries: readonly DocumentEntry[],
+  speakerOf: Int32Array,
+  shares: readonly number[],
+): (speaker: number) => number {
+  const count = new Set(speakerOf).size;
+  const largest = Math.max(2, (count * Math.max(...shares)) / 2);
+  const parents = range(count);
+  const sizes = parents.map(() => 1);
+  const leaderOf = (speaker: number): number => {
+    while (parents[speaker] !== speaker) speaker = parents[speaker] = parents[parents[speaker]];
+    return speaker;
+  };
+  for (const [first, ...copies] of groupBy(entries.keys(), (index) => entries[index].textHash).values()) {
+    for (const copy of copies) {
+      const [one, other] = [leaderOf(speakerOf[first]), leaderOf(speakerOf[copy])];
+      if (one === other || sizes[one] + sizes[other] > largest) continue;
+      parents[other] = one;
+      sizes[one] += sizes[other];
+    }
+  }
+  return leaderOf;
+}

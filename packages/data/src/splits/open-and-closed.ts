@@ -1,0 +1,63 @@
+// The two splits of Boenninghoff et al. (2020): nothing shared with training, or everything but the documents.
+import { InputError, type Random, chunks, groupBy } from '@parlance/core';
+import type { DocumentEntry } from '../document.js';
+import { partition } from './partition.js';
+
+/** Topics are dealt first. Each speaker then joins one part, and loses their documents on other parts' topics. */
+export function openSet(
+  entries: readonly DocumentEntry[],
+  shares: readonly number[],
+  random: Random,
+): (number | undefined)[] {
+  const topics = [...groupBy(entries, ({ topic }) => topic)];
+  if (topics.length < shares.length) {
+    throw new InputError(
+      `An open-set split needs at least ${shares.length} topics, and the corpus has ${topics.length}. ` +
+        'Give topics to ingest, with --metadata.',
+    );
+  }
+  const units = topics.map(([, own]) => ({ speakers: 1, documents: own.length, conversations: [] }));
+  const partOfTopic = new Map<string | undefined, number>(
+    partition(units, shares, random).map((part, index) => [topics[index][0], part]),
+  );
+  const parts = entries.map((): number | undefined => undefined);
+  const filled = shares.map(() => 0);
+  const placed = new Set<string | undefined>();
+  for (const own of random.shuffled(groupBy(entries.keys(), (index) => entries[index].speaker).values())) {
+    const choices = [...groupBy(own, (index) => partOfTopic.get(entries[index].topic))].map(
+      ([part, kept]) => {
+        const partners = kept.filter((index) => placed.has(entries[index].conversation)).length;
+        // Keeping documents and whole conversations counts, but a part that lags behind its share counts more.
+        return { part, kept, worth: (kept.length + partners) * (shares[part] / (filled[part] + 1)) ** 4 };
+      },
+    );
+    const [best] = choices.sort((one, other) => other.worth - one.worth);
+    if (!best) continue;
+    filled[best.part] += best.kept.length;
+    for (const index of best.kept) {
+      parts[index] = best.part;
+      if (entries[index].conversation !== undefined) placed.add(entries[index].conversation);
+    }
+  }
+  return parts;
+}
+
+/** Every speaker keeps a document in train. Others move two at a time, so that they give a positive trial. */
+export function closedSet(
+  entries: readonly DocumentEntry[],
+  shares: readonly number[],
+  random: Random,
+): (number | undefined)[] {
+  const pairs = [...groupBy(entries.keys(), (index) => entries[index].speaker).values()]
+    .flatMap((own) => chunks(random.shuffled(own).slice(1), 2))
+    .filter(({ length }) => length === 2);
+  const parts = entries.map(() => 0);
+  const filled = shares.map(() => 0);
+  for (const pair of random.shuffled(pairs)) {
+    const fill = shares.map((share, part) => (part === 0 ? 1 : filled[part] / (share * entries.length)));
+    const part = fill.indexOf(Math.min(...fill));
+    for (const index of pair) parts[index] = part;
+    filled[part] += pair.length;
+  }
+  return parts;
+}

@@ -1,0 +1,48 @@
+// Counting, hashing and halving a document's text.
+import { createHash } from 'node:crypto';
+
+const SPACE = 0x20;
+const FIRST_KANA = 0x3040;
+const LAST_HAN = 0x9fff;
+
+/** Runs of characters between spaces. Each Chinese or Japanese character counts as a word. */
+export function countWords(text: string): number {
+  let words = 0;
+  let inWord = false;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code >= FIRST_KANA && code <= LAST_HAN) {
+      words++;
+      inWord = false;
+    } else {
+      if (code > SPACE && !inWord) words++;
+      inWord = code > SPACE;
+    }
+  }
+  return words;
+}
+
+export function measureText(utterances: readonly string[]): {
+  utteranceCount: number;
+  wordCount: number;
+  textHash: string;
+} {
+  const text = utterances.join('\0');
+  return {
+    utteranceCount: utterances.length,
+    wordCount: countWords(text),
+    textHash: createHash('sha256').update(text).digest().toString('hex', 0, 12),
+  };
+}
+
+/** One of two disjoint parts that together hold the whole text. A lone utterance is cut near its middle. */
+export function halfOf(utterances: readonly string[], half: 'first' | 'second'): string[] {
+  if (utterances.length !== 1) {
+    const middle = Math.ceil(utterances.length / 2);
+    return half === 'first' ? utterances.slice(0, middle) : utterances.slice(middle);
+  }
+  const words = utterances[0].trim().split(/\s+/);
+  const [pieces, glue] = words.length > 1 ? [words, ' '] : [words[0].match(/\P{M}\p{M}*/gu) ?? [], ''];
+  const middle = Math.ceil(pieces.length / 2);
+  return [(half === 'first' ? pieces.slice(0, middle) : pieces.slice(middle)).join(glue)].filter(Boolean);
+}

@@ -1,0 +1,126 @@
+// Builds base, hard and harder trials from a corpus's labels.
+import { InputError, Random, type TaskOptions } from '@parlance/core';
+import type { Corpus } from '../corpus/corpus.js';
+import type { DocumentEntry, Split } from '../document.js';
+import { LEVELS, type Level, type Trial } from '../trial.js';
+import { type MatchLabel, type Pair, PairDrawer } from './draw-pairs.js';
+
+export interface TrialOptions extends Pick<TaskOptions, 'onWarning'> {
+  /** By default, the whole corpus. */
+  split?: Split;
+  seed?: number;
+  /** Both documents of every trial agree on these labels. */
+  match?: MatchLabel | readonly MatchLabel[];
+  /** Levels that must all be given. By default, those that the corpus can give. */
+  levels?: readonly Level[];
+  /** At each level a speaker has at most this many positive trials, and is in at most twice as many negative. */
+  maxPerSpeaker?: number;
+}
+
+export type TrialCounts = Record<Level, { positive: number; negative: number }>;
+
+const DEFAULT_MAX_PER_SPEAKER = 20;
+
+/**
+ * A positive is one speaker in two conversations, and from `hard` on about two topics. A negative is two speakers:
+ * in different conversations (`base`), on one topic as well (`hard`), or in the same conversation (`harder`).
+ */
+export function makeTrials(corpus: Corpus, options: TrialOptions = {}): Trial[] {
+  const { split, seed = 0, levels, onWarning } = options;
+  const place = split ? `the ${split} split of ${corpus.name}` : corpus.name;
+  const entries = usableEntries(corpus, options);
+  if (entries.length === 0) throw new InputError(explainNoDocuments(corpus, place, options));
+  const drawer = makeDrawer(entries, options);
+  const trials: Trial[] = [];
+  for (const level of LEVELS.filter((known) => levels?.includes(known) ?? true)) {
+    const positives = drawer.positives(level);
+    const negatives = drawer.negatives(level);
+    if (negatives.length === 0) {
+      const problem = `No ${level} trials from ${place}: ${explainNoPairs(level, entries, positives, options)}.`;
+      // A corpus of one topic or one conversation may give only a later level, but then it is no benchmark.
+      if (levels || level === 'base') throw new InputError(problem);
+      onWarning?.(problem);
+      continue;
+    }
+    const random = new Random(seed, 'trial order', level);
+    for (const pair of random.shuffled([...positives, ...negatives])) {
+      const first = random.below(2);
+      const [left, right] = [entries[pair[first]], entries[pair[1 - first]]];
+      trials.push({ level, left: left.id, right: right.id, same: left.speaker === right.speaker });
+    }
+  }
+  return trials;
+}
+
+/** How many trials `makeTrials` gives at each level. */
+export function countTrials(corpus: Corpus, options: TrialOptions = {}): TrialCounts {
+  const drawer = makeDrawer(usableEntries(corpus, options), options);
+  const count = (level: Level): TrialCounts[Level] => {
+    const negative = drawer.negatives(level).length;
+    return { positive: negative > 0 ? drawer.positives(level).length : 0, negative };
+  };
+  return { base: count('base'), hard: count('hard'), harder: count('harder') };
+}
+
+function matchLabels({ match = [] }: TrialOptions): readonly MatchLabel[] {
+  return typeof match === 'string' ? [match] : match;
+}
+
+function makeDrawer(entries: DocumentEntry[], options: TrialOptions): PairDrawer {
+  const { seed = 0, maxPerSpeaker = DEFAULT_MAX_PER_SPEAKER } = options;
+  if (!(maxPerSpeaker >= 1) || Math.floor(maxPerSpeaker) !== maxPerSpeaker) {
+    throw new InputError(
+      `The cap on trials per speaker must be a whole number above 0, not ${maxPerSpeaker}.`,
+    );
+  }
+  return new PairDrawer(entries, { seed, maxPerSpeaker, match: matchLabels(options) });
+}
+
+function usableEntries(corpus: Corpus, options: TrialOptions): DocumentEntry[] {
+  const needed = ['speaker', ...matchLabels(options)] as const;
+  const spoken = corpus.entries.filter(
+    ({ split, wordCount }) => wordCount > 0 && (!options.split || split === options.split),
+  );
+  const usable = spoken.filter((entry) => needed.every((name) => entry[name] !== undefined));
+  if (usable.length > 0 && usable.length < spoken.length) {
+    options.onWarning?.(
+      `${spoken.length - usable.length} documents have no ${needed.join(' or ')}, and are in no trial.`,
+    );
+  }
+  // In order of id, so that two transcriptions of a corpus give the same trials however their rows are ordered.
+  return usable.sort((one, other) => (one.id < other.id ? -1 : 1));
+}
+
+function explainNoDocuments(corpus: Corpus, place: string, options: TrialOptions): string {
+  if (options.split && corpus.rowsIn(options.split).length === 0) {
+    return `${corpus.name} has no ${options.split} split. Make one with "parlance split".`;
+  }
+  const needed = ['speaker', ...matchLabels(options)].join(' and a ');
+  return `No document in ${place} has text and a ${needed}. Give the labels to ingest, with --metadata or --speaker-map.`;
+}
+
+function explainNoPairs(
+  level: Level,
+  entries: DocumentEntry[],
+  positives: Pair[],
+  options: TrialOptions,
+): string {
+  const labels = matchLabels(options);
+  const speakers = `two speakers${labels.length > 0 ? ` of the same ${labels.join(' and ')}` : ''}`;
+  const lacks = (name: 'topic' | 'conversation'): boolean =>
+    entries.every((entry) => entry[name] === undefined);
+  if (entries.every(({ speaker }) => speaker === entries[0].speaker)) {
+    return 'there is only one speaker, and at least two are needed';
+  }
+  if (level === 'hard' && lacks('topic'))
+    return 'no document has a topic. Give topics to ingest, with --metadata';
+  if (level === 'harder' && lacks('conversation')) return 'no document names its conversation';
+  if (positives.length === 0) {
+    return level === 'base'
+      ? 'no speaker has two different documents from different conversations. If speakers do recur, ' +
+          'tell ingest who they are with --speaker-map'
+      : 'no speaker has documents on two topics';
+  }
+  if (level === 'harder') return `no conversation has ${speakers} here`;
+  return `${speakers} are needed, in different conversations${level === 'hard' ? ' on the same topic' : ''}`;
+}
