@@ -1,0 +1,201 @@
+// The bootstrap. Trials that share a speaker are not independent, so a resample draws speakers: with
+// multiplicities m, a positive trial weighs mᵢ and a negative one mᵢmⱼ. Nothing is sorted or copied per resample.
+import { InputError, Random, mean, softplus } from '@parlance/core';
+import type { ScoredTrial } from '@parlance/data';
+import { aucOf, eerOf, nearestPointEerOf } from '../metrics/discrimination.js';
+import { type Tally, rank } from '../metrics/ranking.js';
+import { quantile } from './distributions.js';
+
+export const BOOTSTRAP_METHODS = ['speakers', 'trials', 'paper'] as const;
+export type BootstrapMethod = (typeof BOOTSTRAP_METHODS)[number];
+
+export interface BootstrapOptions {
+  /**
+   * `speakers` (the default) resamples speakers, or trials if some trial lacks speaker ids. `paper` follows
+   * Aggazzotti et al. (2024): it resamples trials, takes the EER at the nearest ROC point, and adds their tests.
+   */
+  method?: BootstrapMethod;
+  /** 1,000 by default. 0 gives no intervals. */
+  resamples?: number;
+  /** 0.95 by default. */
+  confidence?: number;
+  seed?: number;
+}
+
+/** A percentile interval, with the mean and standard deviation of the resampled values. */
+export interface Interval {
+  low: number;
+  high: number;
+  mean: number;
+  standardError: number;
+}
+
+export interface Measures<Value> {
+  auc: Value;
+  eer: Value;
+  cllr: Value;
+}
+
+export interface Bootstrap {
+  resampled: 'speakers' | 'trials';
+  /** How many speakers or trials there are to draw from. */
+  units: number;
+  /** On the trials as given. `cllr` is NaN unless every trial has an `llr`. */
+  observed: Measures<number>;
+  /** One value for each resample that holds both classes. */
+  draws: Measures<number[]>;
+}
+
+const MAX_RESAMPLES = 1_000_000;
+
+export function bootstrapSettings(options: BootstrapOptions): Required<BootstrapOptions> {
+  const { method = 'speakers', resamples = 1000, confidence = 0.95, seed = 0 } = options;
+  if (!Number.isInteger(resamples) || resamples < 0 || resamples > MAX_RESAMPLES) {
+    throw new InputError(`resamples must be a whole number from 0 to ${MAX_RESAMPLES}, not ${resamples}.`);
+  }
+  if (!(confidence > 0 && confidence < 1)) {
+    throw new InputError(`confidence must lie between 0 and 1, such as 0.95, not ${confidence}.`);
+  }
+  return { method, resamples, confidence, seed };
+}
+
+/** The draws depend on the seed and the trials, never on the scores, so two models' draws are paired. */
+export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOptions): Bootstrap {
+  const { method, resamples, seed } = bootstrapSettings(options);
+  const ranking = rank(
+    trials.map(({ score }) => score),
+    trials.map(({ same }) => same === true),
+  );
+  const bySpeaker =
+    method === 'speakers' &&
+    trials.every((trial) => trial.leftSpeaker !== undefined && trial.rightSpeaker !== undefined);
+  const units = bySpeaker ? speakerUnits(trials) : trialUnits(trials);
+  const positive = classOf(trials, true, ranking.groupOf, units);
+  const negative = classOf(trials, false, ranking.groupOf, units);
+  const multiplicities = new Uint32Array(units.count + 1).fill(1);
+  const calibrated = trials.every(({ llr }) => llr !== undefined);
+
+  const measure = (): Measures<number> => {
+    const positives = weigh(positive, multiplicities);
+    const negatives = weigh(negative, multiplicities);
+    const tally: Tally = { positive: positive.tally, negative: negative.tally, positives, negatives };
+    return {
+      auc: aucOf(tally),
+      eer: method === 'paper' ? nearestPointEerOf(tally) : eerOf(tally),
+      cllr: calibrated
+        ? (totalCost(positive, multiplicities) / positives +
+            totalCost(negative, multiplicities) / negatives) /
+          2
+        : NaN,
+    };
+  };
+
+  const observed = measure();
+  const draws: Measures<number[]> = { auc: [], eer: [], cllr: [] };
+  const random = new Random(seed, 'bootstrap');
+  for (let resample = 0; resample < resamples; resample++) {
+    redraw(multiplicities, units.count, random);
+    const { auc, eer, cllr } = measure();
+    if (Number.isNaN(auc)) continue;
+    draws.auc.push(auc);
+    draws.eer.push(eer);
+    if (calibrated) draws.cllr.push(cllr);
+  }
+  return { resampled: bySpeaker ? 'speakers' : 'trials', units: units.count, observed, draws };
+}
+
+export function intervalOf(draws: readonly number[], confidence: number): Interval | undefined {
+  if (draws.length < 2) return undefined;
+  const sorted = Float64Array.from(draws).sort();
+  const centre = mean(draws);
+  return {
+    low: quantile(sorted, (1 - confidence) / 2),
+    high: quantile(sorted, (1 + confidence) / 2),
+    mean: centre,
+    standardError: Math.sqrt(mean(draws.map((value) => (value - centre) ** 2))),
+  };
+}
+
+/** A trial weighs the product of two multiplicities. Unit number `count` stands for "none", and always has 1. */
+interface Units {
+  count: number;
+  first: number[];
+  second: number[];
+}
+
+function trialUnits(trials: readonly ScoredTrial[]): Units {
+  return {
+    count: trials.length,
+    first: trials.map((_, index) => index),
+    second: trials.map(() => trials.length),
+  };
+}
+
+function speakerUnits(trials: readonly ScoredTrial[]): Units {
+  // Sorted, so that the order of the trials does not change the interval.
+  const speakers = [...new Set(trials.flatMap((trial) => [trial.leftSpeaker, trial.rightSpeaker]))].sort();
+  const numbers = new Map(speakers.map((speaker, number) => [speaker, number]));
+  const count = speakers.length;
+  return {
+    count,
+    first: trials.map((trial) => numbers.get(trial.leftSpeaker)!),
+    second: trials.map((trial) => (trial.same ? count : numbers.get(trial.rightSpeaker)!)),
+  };
+}
+
+/** The trials of one class in order of score, as flat arrays for the inner loops. */
+interface TrialClass {
+  group: Uint32Array;
+  first: Uint32Array;
+  second: Uint32Array;
+  /** Each trial's part of Cllr, in bits. */
+  cost: Float64Array;
+  /** Reused by every resample: the class's weight at each distinct score. */
+  tally: Float64Array;
+}
+
+function classOf(
+  trials: readonly ScoredTrial[],
+  same: boolean,
+  groupOf: Uint32Array,
+  units: Units,
+): TrialClass {
+  const members = Uint32Array.from(trials.keys())
+    .filter((index) => (trials[index].same === true) === same)
+    .sort((a, b) => groupOf[a] - groupOf[b]);
+  return {
+    group: members.map((index) => groupOf[index]),
+    first: members.map((index) => units.first[index]),
+    second: members.map((index) => units.second[index]),
+    cost: Float64Array.from(
+      members,
+      (index) => softplus((same ? -1 : 1) * (trials[index].llr ?? 0)) / Math.LN2,
+    ),
+    tally: new Float64Array(groupOf.reduce((highest, group) => Math.max(highest, group), 0) + 1),
+  };
+}
+
+/** Fills the class's tally and returns its total weight. */
+function weigh({ group, first, second, tally }: TrialClass, multiplicities: Uint32Array): number {
+  tally.fill(0);
+  let total = 0;
+  for (let member = 0; member < group.length; member++) {
+    const weight = multiplicities[first[member]] * multiplicities[second[member]];
+    tally[group[member]] += weight;
+    total += weight;
+  }
+  return total;
+}
+
+function totalCost({ first, second, cost }: TrialClass, multiplicities: Uint32Array): number {
+  let total = 0;
+  for (let member = 0; member < cost.length; member++) {
+    total += multiplicities[first[member]] * multiplicities[second[member]] * cost[member];
+  }
+  return total;
+}
+
+function redraw(multiplicities: Uint32Array, count: number, random: Random): void {
+  multiplicities.fill(0, 0, count);
+  for (let draw = 0; draw < count; draw++) multiplicities[random.below(count)]++;
+}
