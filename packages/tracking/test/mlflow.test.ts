@@ -48,8 +48,8 @@ describe.skipIf(!PYTHON)('a real MLflow server', () => {
   }
 
   function writeModel(run) {
-    mkdirSync(join(run.modelFolder, 'member #1'), { recursive: true });
-    writeFileSync(join(run.modelFolder, 'member #1/weights.bin'), Buffer.alloc(300_000, 200));
+    mkdirSync(join(run.modelFolder, 'membre é'), { recursive: true });
+    writeFileSync(join(run.modelFolder, 'membre é/weights.bin'), Buffer.alloc(300_000, 200));
   }
 
   test('gets params, curves, final metrics, the corpus and system metrics, but not the model', async () => {
@@ -99,7 +99,7 @@ describe.skipIf(!PYTHON)('a real MLflow server', () => {
       'artifacts',
       info.experiment_id,
       info.run_id,
-      'artifacts/model/member #1/weights.bin',
+      'artifacts/model/membre é/weights.bin',
     );
     expect(readFileSync(stored).equals(Buffer.alloc(300_000, 200))).toBe(true);
   });
