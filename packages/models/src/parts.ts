@@ -28,12 +28,28 @@ export interface InferenceOptions extends TaskOptions {
 /** The share of an encoder's attention that each token of each utterance received. All weights sum to 1. */
 export type Attention = { text: string; weight: number }[][];
 
+/** The named features of one transcript, for encoders that count things. */
+export interface Features {
+  /** How often each feature occurs. Keys are `view:text`, such as `words:you know`. */
+  counts: ReadonlyMap<string, number>;
+  /** The transcript's vector if this feature had carried no information. */
+  vectorWithout(key: string): Float32Array;
+}
+
 export interface Encoder {
   readonly dimension: number;
   /** One vector for each transcript, whatever else is in the call. */
   embed(transcripts: readonly Transcript[], options?: TaskOptions): Promise<Float32Array[]>;
   attention?(transcript: Transcript): Promise<Attention>;
+  features?(transcript: Transcript): Features;
   dispose?(): Promise<void>;
 }
 
 export type EncoderLoader = (stored: StoredPart, options: InferenceOptions) => Promise<Encoder>;
+
+/** Turns two vectors into a score. Higher means same speaker. */
+export interface Scorer<Prepared = unknown> {
+  /** The work on one vector that all its trials share. */
+  prepare(vector: Float32Array): Prepared;
+  compare(left: Prepared, right: Prepared): number;
+}

@@ -1,0 +1,36 @@
+// The few dense operations that inference needs. Matrices are row-major; sums are in double precision.
+
+export type Numbers = Float32Array | Float64Array;
+
+export function dot(left: Numbers, right: Numbers): number {
+  let total = 0;
+  for (let index = 0; index < left.length; index++) total += left[index] * right[index];
+  return total;
+}
+
+/** Adds `factor` times one row of a [rows, target.length] matrix to `target`. */
+export function addRow(target: Float64Array, matrix: Float32Array, row: number, factor: number): void {
+  const start = row * target.length;
+  for (let column = 0; column < target.length; column++) target[column] += factor * matrix[start + column];
+}
+
+/** vector [n] · matrix [n, columns], plus `bias` [columns]. */
+export function project(
+  vector: Numbers,
+  matrix: Float32Array,
+  columns: number,
+  bias?: Numbers,
+): Float64Array {
+  const result = bias ? Float64Array.from(bias) : new Float64Array(columns);
+  for (let row = 0; row < vector.length; row++)
+    if (vector[row] !== 0) addRow(result, matrix, row, vector[row]);
+  return result;
+}
+
+/** A zero vector stays zero. */
+export function unitLength(vector: Numbers): Float32Array {
+  const length = Math.sqrt(dot(vector, vector)) || 1;
+  const result = new Float32Array(vector.length);
+  for (let index = 0; index < vector.length; index++) result[index] = vector[index] / length;
+  return result;
+}

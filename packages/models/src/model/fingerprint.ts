@@ -1,0 +1,22 @@
+// A hash of everything that decides a trimmed text's vector.
+import { type Hash, createHash } from 'node:crypto';
+import type { StoredModel } from './description.js';
+
+export function fingerprintEmbedding(stored: StoredModel): string {
+  const hash = createHash('sha256');
+  addModel(hash, stored);
+  return hash.digest('hex');
+}
+
+function addModel(hash: Hash, { normalisation, encoder, members = [] }: StoredModel): void {
+  hash.update(JSON.stringify([normalisation, encoder?.kind, encoder?.settings, members.length]));
+  for (const [name, text] of byName(encoder?.files)) hash.update(JSON.stringify([name, text]));
+  for (const [name, { shape, values }] of byName(encoder?.weights)) {
+    hash.update(JSON.stringify([name, shape])).update(values);
+  }
+  for (const member of members) addModel(hash, member);
+}
+
+function byName<T>(record: Record<string, T> = {}): [string, T][] {
+  return Object.entries(record).sort(([one], [other]) => (one < other ? -1 : 1));
+}

@@ -1,0 +1,20 @@
+// Makes a scorer from its stored form.
+import { InputError } from '@parlance/core';
+import type { Scorer, StoredPart } from '../parts.js';
+import { cosineScorer, distanceScorer } from './geometric.js';
+import { loadMlpScorer } from './mlp.js';
+
+type ScorerLoader = (stored: StoredPart, dimension: number) => Scorer | Promise<Scorer>;
+
+const LOADERS = new Map<string, ScorerLoader>([
+  ['cosine', () => cosineScorer],
+  ['distance', () => distanceScorer],
+  ['mlp', loadMlpScorer],
+]);
+
+/** `dimension` is the length of the vectors to be scored. */
+export async function loadScorer(stored: StoredPart, dimension: number): Promise<Scorer> {
+  const loader = LOADERS.get(stored.kind);
+  if (!loader) throw new InputError(`this release has no scorer "${stored.kind}". Upgrade Parlance.`);
+  return loader(stored, dimension);
+}
