@@ -1,5 +1,6 @@
 export * from './encoders/adhominem/index.js';
 export * from './encoders/transformer/index.js';
+export * from './fitting.js';
 export type {
   AnswerRule,
   Calibration,
@@ -12,6 +13,7 @@ export { isModelFolder, refuseModelOverwrite, saveModel } from './model/folder.j
 export { type LoadOptions, loadModel, openModel, readModel } from './model/load.js';
 export type { Comparison, Model, Text, TextOptions } from './model/model.js';
 export { type ScoreOptions, rowsOfTrials, scoreTrials, scoreVectors } from './model/score-trials.js';
+export { withModelSplits } from './model/splits.js';
 export type { TextProfile } from './model/text-profile.js';
 export type {
   Attention,

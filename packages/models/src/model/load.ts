@@ -2,6 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@parlance/core';
+import { loadCharactersEncoder } from '../encoders/counting/characters.js';
+import { loadTfidfEncoder } from '../encoders/counting/tfidf.js';
 import type { Encoder, EncoderLoader, InferenceOptions, StoredPart } from '../parts.js';
 import { loadScorer } from '../scorers/load.js';
 import type { StoredModel } from './description.js';
@@ -14,7 +16,13 @@ export interface LoadOptions extends InferenceOptions {
   encoderLoaders?: Readonly<Record<string, EncoderLoader>>;
 }
 
-const ENCODER_LOADERS: Record<string, EncoderLoader> = {};
+const ENCODER_LOADERS: Record<
+  string,
+  (stored: StoredPart, options: InferenceOptions) => Encoder | Promise<Encoder>
+> = {
+  characters: loadCharactersEncoder,
+  tfidf: loadTfidfEncoder,
+};
 
 /** `source` is a model folder, a run folder, or `hf:owner/name`. */
 export async function loadModel(source: string, options: LoadOptions = {}): Promise<Model> {

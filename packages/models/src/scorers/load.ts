@@ -1,6 +1,8 @@
 // Makes a scorer from its stored form.
 import { InputError } from '@parlance/core';
 import type { Scorer, StoredPart } from '../parts.js';
+import { loadBayesScorer } from './bayes.js';
+import { loadCompressionScorer } from './compression.js';
 import { cosineScorer, distanceScorer } from './geometric.js';
 import { loadMlpScorer } from './mlp.js';
 
@@ -9,6 +11,8 @@ type ScorerLoader = (stored: StoredPart, dimension: number) => Scorer | Promise<
 const LOADERS = new Map<string, ScorerLoader>([
   ['cosine', () => cosineScorer],
   ['distance', () => distanceScorer],
+  ['bayes', loadBayesScorer],
+  ['compression', loadCompressionScorer],
   ['mlp', loadMlpScorer],
 ]);
 
