@@ -10,3 +10,9 @@ export { type Trimming, trim, trimmingSchema } from './text/trim.js';
 export { LEVELS, type Level, type ScoredTrial, type Trial } from './trial.js';
 export { type TrialOptions, makeTrials } from './trials/make-trials.js';
 export { readScores, readTrials, writeScores, writeTrials } from './trials/trial-files.js';
+export { type PairSamplerSettings, pairSampler, pairSamplerSchema } from './sampling/pair-sampler.js';
+export {
+  type SpeakerSamplerSettings,
+  speakerSampler,
+  speakerSamplerSchema,
+} from './sampling/speaker-sampler.js';

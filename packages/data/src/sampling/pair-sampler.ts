@@ -1,0 +1,160 @@
+// The re-sampler of Boenninghoff et al. (2020): fresh pairs every epoch, each document in at most one, in four
+// classes: same or different speaker, by same or different topic.
+import { InputError, Random, chunks, groupBy, range } from '@parlance/core';
+import { z } from 'zod';
+import type { Corpus } from '../corpus/corpus.js';
+import { labelCodes } from '../corpus/label-codes.js';
+import { type Sample, type Sampler, drawableRows, halves } from './sampler.js';
+import { TopicPool } from './topic-pool.js';
+
+const probability = z.number().min(0).max(1).default(0.5);
+
+export const pairSamplerSchema = z.strictObject({
+  kind: z.literal('pairs'),
+  pairs: z.int().min(1).default(40).describe('Pairs in a batch'),
+  sameSpeaker: probability.describe('δ₁: the chance of trying a same-speaker pair'),
+  differentTopic: probability.describe('δ₂: the chance that a same-speaker pair has two topics'),
+  sameTopic: probability.describe('δ₃: the chance that a different-speaker pair has one topic'),
+  balance: z.boolean().default(true).describe('As many positives as negatives within each topic class'),
+  halves: z.boolean().default(true).describe('Let the halves of a document be a same-topic positive'),
+});
+
+export type PairSamplerSettings = z.output<typeof pairSamplerSchema>;
+
+type Pair = Sample[];
+
+interface Population {
+  rowsBySpeaker: number[][];
+  speakerOf: Int32Array;
+  topicOf: Int32Array;
+}
+
+interface TopicClass {
+  sameTopic: boolean;
+  positives: Pair[];
+  negatives: Pair[];
+}
+
+export function pairSampler(
+  corpus: Corpus,
+  rows: readonly number[],
+  given: PairSamplerSettings,
+  seed: number,
+): Sampler {
+  const drawable = drawableRows(corpus, rows);
+  const speakerOf = labelCodes(corpus.entries, 'speaker');
+  const topicOf = labelCodes(corpus.entries, 'topic');
+  const population = {
+    rowsBySpeaker: [...groupBy(drawable, (row) => speakerOf[row]).values()],
+    speakerOf,
+    topicOf,
+  };
+  const hasTopics = drawable.some((row) => topicOf[row] !== topicOf[drawable[0]]);
+  const settings = hasTopics ? given : { ...given, differentTopic: 0, sameTopic: 1 };
+  const draw = (index: number): Pair[] => drawEpoch(population, settings, new Random(seed, 'pairs', index));
+  const isPositive = ([left, right]: Pair): boolean => speakerOf[left.row] === speakerOf[right.row];
+
+  const first = draw(0);
+  const size = `${drawable.length} documents by ${population.rowsBySpeaker.length} speakers`;
+  if (!first.some(isPositive) || first.every(isPositive)) {
+    throw new InputError(
+      `The pairs sampler needs same-speaker and different-speaker pairs, and the training data (${size}) does not ` +
+        `give both${settings.balance ? ' within a topic class' : ''}. Add speakers with several documents, ` +
+        'or leave the probabilities, sampler.halves and sampler.balance at their defaults.',
+    );
+  }
+  if (first.length < settings.pairs) {
+    throw new InputError(
+      `A batch of ${settings.pairs} pairs is impossible: the training data (${size}) gives about ${first.length} ` +
+        `pairs an epoch. Set sampler.pairs to ${first.length} or less, or add documents.`,
+    );
+  }
+
+  return {
+    epoch(index) {
+      const drawn = draw(index);
+      // On a tiny corpus, an unlucky epoch may fall short of one batch.
+      const pairs = drawn.length < settings.pairs ? [...drawn, ...first].slice(0, settings.pairs) : drawn;
+      pairs.length -= pairs.length % settings.pairs;
+      const count = (positive: boolean, sameTopic: boolean): number =>
+        pairs.filter(
+          (pair) =>
+            isPositive(pair) === positive && (topicOf[pair[0].row] === topicOf[pair[1].row]) === sameTopic,
+        ).length;
+      return {
+        batches: chunks(pairs, settings.pairs).map((batch) => batch.flat()),
+        counts: {
+          same_speaker_same_topic: count(true, true),
+          same_speaker_different_topic: count(true, false),
+          different_speaker_same_topic: count(false, true),
+          different_speaker_different_topic: count(false, false),
+        },
+      };
+    },
+  };
+}
+
+function drawEpoch(population: Population, settings: PairSamplerSettings, random: Random): Pair[] {
+  const { rowsBySpeaker, speakerOf, topicOf } = population;
+  const classes = [true, false].map((sameTopic): TopicClass => ({ sameTopic, positives: [], negatives: [] }));
+  const shared = new TopicPool(topicOf, random);
+  const pairFrom = (pool: TopicPool, sameTopic: boolean): boolean => {
+    const rows = pool.takePair(sameTopic);
+    if (!rows) return false;
+    const { positives, negatives } = classes[sameTopic ? 0 : 1];
+    (speakerOf[rows[0]] === speakerOf[rows[1]] ? positives : negatives).push(rows.map((row) => ({ row })));
+    return true;
+  };
+
+  // Every attempt uses up a document, so a class that the corpus cannot give never stalls the loop.
+  for (const rows of rowsBySpeaker) {
+    const own = new TopicPool(topicOf, random);
+    for (const row of rows) own.add(row);
+    while (!own.isEmpty) {
+      const sameSpeaker = random.chance(settings.sameSpeaker);
+      const sameTopic = !random.chance(settings.differentTopic);
+      if (sameSpeaker && pairFrom(own, sameTopic)) continue;
+      const row = own.takeOne();
+      if (sameSpeaker && sameTopic && settings.halves) classes[0].positives.push(halves(row, row));
+      else shared.add(row);
+    }
+  }
+  const isCertain = settings.sameTopic === 0 || settings.sameTopic === 1;
+  for (let found = true; found;) {
+    const sameTopic = random.chance(settings.sameTopic);
+    found = pairFrom(shared, sameTopic) || (!isCertain && pairFrom(shared, !sameTopic));
+  }
+
+  for (const topicClass of classes) {
+    topicClass.positives = random.shuffled(topicClass.positives);
+    if (settings.balance) {
+      // Surplus positives are dissolved to make negatives, so that balancing wastes few documents.
+      const { positives, negatives, sameTopic } = topicClass;
+      while (positives.length > negatives.length + 1) {
+        for (const row of new Set(positives.pop()!.map(({ row }) => row))) shared.add(row);
+        pairFrom(shared, sameTopic);
+      }
+    }
+    topicClass.negatives = random.shuffled(topicClass.negatives);
+    if (settings.balance) {
+      const { positives, negatives } = topicClass;
+      positives.length = negatives.length = Math.min(positives.length, negatives.length);
+    }
+  }
+  return arrange(classes, settings.balance, random);
+}
+
+function arrange(classes: TopicClass[], balance: boolean, random: Random): Pair[] {
+  const positives = classes.flatMap((topicClass) => topicClass.positives);
+  const negatives = classes.flatMap((topicClass) => topicClass.negatives);
+  // Negatives are halved as often as positives, same-topic ones first, or a short text would mean "same speaker".
+  const halvedShare = positives.filter(([{ half }]) => half).length / Math.max(positives.length, 1);
+  for (const index of range(Math.round(halvedShare * negatives.length))) {
+    negatives[index] = halves(negatives[index][0].row, negatives[index][1].row);
+  }
+  // A positive travels with a negative of its class, which balances every batch as well as the epoch.
+  const pairs = balance
+    ? random.shuffled(positives.keys()).flatMap((index) => [positives[index], negatives[index]])
+    : random.shuffled([...positives, ...negatives]);
+  return pairs.map(([left, right]) => (random.chance(0.5) ? [left, right] : [right, left]));
+}

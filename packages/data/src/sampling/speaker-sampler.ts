@@ -1,0 +1,161 @@
+// Batches of N different speakers with two documents each, for losses that use every pair in a batch.
+import { InputError, Random, groupBy, sum } from '@parlance/core';
+import { z } from 'zod';
+import type { Corpus } from '../corpus/corpus.js';
+import { knownEqual, labelCodes } from '../corpus/label-codes.js';
+import { type Batch, type Sample, type Sampler, drawableRows, halves } from './sampler.js';
+
+export const speakerSamplerSchema = z.strictObject({
+  kind: z.literal('speakers'),
+  speakers: z.int().min(2).default(32).describe('Speakers in a batch, each with two documents'),
+  partners: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.5)
+    .describe("The share of speakers who enter a batch together with their conversation partner's side"),
+});
+
+export type SpeakerSamplerSettings = z.output<typeof speakerSamplerSchema>;
+
+interface Population {
+  rowsOf: Map<number, number[]>;
+  /** The rows of each conversation that has several. */
+  conversations: number[][];
+  speakerOf: Int32Array;
+  conversationOf: Int32Array;
+}
+
+/** One speaker's two samples, or those of two partners, who enter a batch together. */
+type Party = Sample[][];
+
+export function speakerSampler(
+  corpus: Corpus,
+  rows: readonly number[],
+  settings: SpeakerSamplerSettings,
+  seed: number,
+): Sampler {
+  const drawable = drawableRows(corpus, rows);
+  const speakerOf = labelCodes(corpus.entries, 'speaker');
+  const population: Population = {
+    rowsOf: groupBy(drawable, (row) => speakerOf[row]),
+    conversations: [...groupBy(drawable, (row) => corpus.entries[row].conversation).values()].filter(
+      ({ length }) => length > 1,
+    ),
+    speakerOf,
+    conversationOf: labelCodes(corpus.entries, 'conversation'),
+  };
+  const available = population.rowsOf.size;
+  if (available < settings.speakers) {
+    throw new InputError(
+      `A batch of ${settings.speakers} speakers is impossible: the training data has ${available}. ` +
+        (available < 2
+          ? 'At least two are needed.'
+          : `Set sampler.speakers to ${available} or less, or add speakers.`),
+    );
+  }
+  return {
+    epoch(index) {
+      const random = new Random(seed, 'speakers', index);
+      const batches = pack(
+        drawParties(population, settings.partners, random),
+        population,
+        settings.speakers,
+        random,
+      );
+      const samples = batches.flat();
+      return {
+        batches,
+        counts: {
+          documents: new Set(samples.map(({ row }) => row)).size,
+          halved_documents: samples.filter(({ half }) => half === 'first').length,
+          partnered_speakers: sum(batches.map((batch) => countPartnered(batch, population))),
+        },
+      };
+    },
+  };
+}
+
+/** Puts every document in one pair. A speaker's odd document is paired with one that is already used. */
+function drawParties(population: Population, partners: number, random: Random): Party[] {
+  const { rowsOf, speakerOf } = population;
+  const turns = new Map([...rowsOf].map(([speaker, own]) => [speaker, Math.ceil(own.length / 2)]));
+  const wanted = Math.round((partners * sum(turns.values())) / 2);
+
+  const couples: number[][] = [];
+  for (const sides of random.shuffled(population.conversations)) {
+    let waiting: number | undefined;
+    for (const side of random.shuffled(sides)) {
+      if (couples.length === wanted || turns.get(speakerOf[side]) === 0) continue;
+      if (waiting === undefined || speakerOf[waiting] === speakerOf[side]) {
+        waiting = side;
+        continue;
+      }
+      couples.push([waiting, side]);
+      for (const row of [waiting, side]) turns.set(speakerOf[row], turns.get(speakerOf[row])! - 1);
+      waiting = undefined;
+    }
+  }
+
+  const coupled = new Set(couples.flat());
+  const decks = new Map(
+    [...rowsOf].map(([speaker, own]) => [speaker, random.shuffled(own.filter((row) => !coupled.has(row)))]),
+  );
+  const parties = couples.map((couple) =>
+    couple.map((row) => completePair(row, decks.get(speakerOf[row])!, population, random)),
+  );
+  for (const deck of decks.values()) {
+    while (deck.length > 0) parties.push([completePair(deck.pop()!, deck, population, random)]);
+  }
+  return random.shuffled(parties);
+}
+
+/** Pairs `row` with a document from another conversation if there is one, taken from `deck` if it can be. */
+function completePair(row: number, deck: number[], population: Population, random: Random): Sample[] {
+  const own = population.rowsOf.get(population.speakerOf[row])!;
+  if (own.length === 1) return halves(row, row);
+  const isElsewhere = (other: number): boolean =>
+    other !== row && !knownEqual(population.conversationOf, row, other);
+  const place = deck.findLastIndex(isElsewhere);
+  if (place >= 0) return [{ row }, { row: deck.splice(place, 1)[0] }];
+  const elsewhere = own.filter(isElsewhere);
+  if (elsewhere.length > 0) return [{ row }, { row: random.pick(elsewhere) }];
+  return [{ row }, { row: deck.pop() ?? random.pick(own.filter((other) => other !== row)) }];
+}
+
+/** A party whose speaker is already in the batch waits for the next. Seats left at the end go to random speakers. */
+function pack(parties: Party[], population: Population, size: number, random: Random): Batch[] {
+  const speakerIn = ([{ row }]: Sample[]): number => population.speakerOf[row];
+  const count = Math.ceil(sum(parties.map(({ length }) => length)) / size);
+  const everyone = random.shuffled(population.rowsOf.keys());
+  const batches: Batch[] = [];
+  let waiting: Party[] = [];
+  while (batches.length < count) {
+    const seats = new Map<number, Sample[]>();
+    const seat = (party: Party): boolean => {
+      if (seats.size + party.length > size || party.some((pair) => seats.has(speakerIn(pair)))) return false;
+      for (const pair of party) seats.set(speakerIn(pair), pair);
+      return true;
+    };
+    // A speaker with more pairs than there are batches cannot use them all, so the queue is kept short.
+    waiting = waiting.filter((party) => !seat(party)).slice(0, size * size);
+    while (seats.size < size && parties.length > 0) {
+      const party = parties.pop()!;
+      if (!seat(party)) waiting.push(party);
+    }
+    for (let place = random.below(everyone.length); seats.size < size; place++) {
+      const own = population.rowsOf.get(everyone[place % everyone.length])!;
+      seat([completePair(random.pick(own), [], population, random)]);
+    }
+    batches.push([...seats.values()].flat());
+  }
+  return random.shuffled(batches);
+}
+
+function countPartnered(batch: Batch, { speakerOf, conversationOf }: Population): number {
+  const isPartnered = ({ row }: Sample): boolean =>
+    batch.some(
+      (other) => knownEqual(conversationOf, row, other.row) && speakerOf[row] !== speakerOf[other.row],
+    );
+  return new Set(batch.filter(isPartnered).map(({ row }) => speakerOf[row])).size;
+}
