@@ -2,8 +2,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@parlance/core';
+import { loadAdhominemEncoder } from '../encoders/adhominem/encoder.js';
 import { loadCharactersEncoder } from '../encoders/counting/characters.js';
 import { loadTfidfEncoder } from '../encoders/counting/tfidf.js';
+import { isPublishedFolder } from '../encoders/transformer/backbone.js';
+import { loadTransformerEncoder } from '../encoders/transformer/encoder.js';
+import { readPublishedModel } from '../encoders/transformer/pretrained.js';
+import { fetchHubFolder, isHubSource } from '../hub/download.js';
 import type { Encoder, EncoderLoader, InferenceOptions, StoredPart } from '../parts.js';
 import { loadScorer } from '../scorers/load.js';
 import type { StoredModel } from './description.js';
@@ -20,7 +25,10 @@ const ENCODER_LOADERS: Record<
   string,
   (stored: StoredPart, options: InferenceOptions) => Encoder | Promise<Encoder>
 > = {
+  adhominem: loadAdhominemEncoder,
   characters: loadCharactersEncoder,
+  luar: loadTransformerEncoder,
+  pretrained: loadTransformerEncoder,
   tfidf: loadTfidfEncoder,
 };
 
@@ -36,15 +44,16 @@ export async function loadModel(source: string, options: LoadOptions = {}): Prom
 
 /** The model as plain data. No runtime is loaded. */
 export async function readModel(source: string, options: LoadOptions = {}): Promise<StoredModel> {
-  void options;
-  const folder = [source, join(source, 'model')].find(isModelFolder);
+  const local = isHubSource(source) ? await fetchHubFolder(source, options) : source;
+  const folder = [local, join(local, 'model')].find(isModelFolder);
   if (folder) return readModelFolder(folder);
+  if (isPublishedFolder(local)) return readPublishedModel(local, source);
   if (existsSync(join(source, 'run.json'))) {
     throw new InputError(
       `${source} is a run that has no model yet. Finish it with "parlance train … --resume".`,
     );
   }
-  const found = existsSync(source) ? 'holds no model.json' : 'does not exist';
+  const found = existsSync(local) ? 'holds no model.json or config.json' : 'does not exist';
   throw new InputError(`${source} ${found}. Name a model folder, a run folder or hf:owner/name.`);
 }
 

@@ -1,3 +1,4 @@
+export { loadAdhominemEncoder } from './encoder.js';
 export { type WindowedDocument, adhominemInputs, windowDocument, windowStarts } from './inputs.js';
 export { type AdhominemSettings, adhominemSettingsSchema, adhominemShape } from './settings.js';
 export { tokeniseDocument, tokeniseUtterance } from './tokens.js';

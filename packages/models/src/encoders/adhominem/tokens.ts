@@ -1,9 +1,8 @@
 // AdHominem's one tokenising rule.
+import { WORD } from '../words.js';
 
 export const END_OF_UTTERANCE = '¶';
 
-const UNSPACED = String.raw`\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}`;
-const WORD = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`;
 const TOKEN = new RegExp(String.raw`${WORD}(?:'${WORD})*|(\S)\p{M}*\1*`, 'gu');
 
 /**

@@ -32,6 +32,20 @@ export async function loadBackbone(source: string, options: TaskOptions = {}): P
   return readBackbone(isHubSource(source) ? await fetchHubFolder(source, options) : source, source);
 }
 
+/** The backbone without its upper layers. */
+export function withFirstLayers(backbone: Backbone, layers: number): Backbone {
+  if (layers > backbone.config.layers) {
+    throw new InputError(`The backbone has ${backbone.config.layers} layers, so ${layers} cannot be kept.`);
+  }
+  const config = { ...backbone.config, layers };
+  const names = Object.keys(transformerWeightShapes(config, backbone.embeddingSize));
+  return {
+    ...backbone,
+    config,
+    weights: Object.fromEntries(names.map((name) => [name, backbone.weights[name]])),
+  };
+}
+
 export function isPublishedFolder(folder: string): boolean {
   return existsSync(join(folder, 'config.json'));
 }
@@ -59,7 +73,7 @@ export async function readBackbone(folder: string, source: string): Promise<Back
 export function backboneOf(part: StoredPart): Backbone {
   const settings = settingsOf(part, transformerSettingsSchema);
   for (const [name, shape] of Object.entries(
-    transformerWeightShapes(settings.config, settings.embeddingSize),
+    transformerWeightShapes(settings.config, settings.embeddingSize, settings.pooling),
   )) {
     tensorOf(part, name, shape);
   }

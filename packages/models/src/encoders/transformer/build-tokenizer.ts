@@ -3,7 +3,7 @@
 import { InputError, range } from '@parlance/core';
 
 export interface TokenizerSettings {
-  /** The most entries, the 259 special and byte tokens included. */
+  /** The most entries, the 260 special and byte tokens included. */
   size: number;
   /** A word enters only if this many speakers used it, which keeps names and account numbers out. */
   minSpeakers: number;
@@ -16,7 +16,7 @@ interface Spoken {
   utterances: readonly string[];
 }
 
-const SPECIAL_TOKENS = ['<pad>', '<s>', '</s>'];
+const SPECIAL_TOKENS = ['<pad>', '<s>', '</s>', '<mask>'];
 const MAX_WORD_BYTES = 48;
 /** The rule by which a byte-level tokenizer splits text before merging (Radford et al. 2019). */
 const PIECES = /'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+/gu;
@@ -57,8 +57,18 @@ export async function buildTokenizer(
     version: '1.0',
     truncation: null,
     padding: null,
-    // The special tokens are not listed here, so "<s>" in a transcript stays text.
-    added_tokens: [],
+    // The other special tokens are not listed here, so "<s>" in a transcript stays text.
+    added_tokens: [
+      {
+        id: 3,
+        content: '<mask>',
+        special: true,
+        lstrip: true,
+        rstrip: false,
+        single_word: false,
+        normalized: false,
+      },
+    ],
     normalizer: settings.lowercase
       ? { type: 'Sequence', normalizers: [{ type: 'NFC' }, { type: 'Lowercase' }] }
       : { type: 'NFC' },

@@ -3,7 +3,7 @@ import { type TaskOptions, checkSettings } from '@parlance/core';
 import { z } from 'zod';
 import type { StoredModel } from '../../model/description.js';
 import type { StoredPart } from '../../parts.js';
-import { type Backbone, loadBackbone, readBackbone } from './backbone.js';
+import { type Backbone, loadBackbone, readBackbone, withFirstLayers } from './backbone.js';
 import { TOKENIZER_FILE, transformerSettingsSchema } from './settings.js';
 
 export const pretrainedEncoderSchema = z.strictObject({
@@ -14,25 +14,28 @@ export const pretrainedEncoderSchema = z.strictObject({
     .min(3)
     .optional()
     .describe("Tokens read of each utterance (default: the model's own limit)"),
+  layers: z.int().min(1).optional().describe('Use only this many of the lowest layers (default: all)'),
   pooling: z
-    .enum(['published', 'mean', 'luar'])
+    .enum(['published', 'mean', 'weighted', 'luar'])
     .default('published')
     .describe(
-      "The model's own pooling; the plain mean over tokens and utterances; or LUAR's episode attention and maximum",
+      "The model's own pooling; the plain mean over tokens and utterances; that mean weighted by the square root of each utterance's length; or LUAR's episode attention and maximum",
     ),
 });
 
 const POOLINGS = {
   published: {},
   mean: { tokenPooling: 'mean', unitLength: false, episodeAttention: false, pooling: 'mean' },
+  weighted: { tokenPooling: 'mean', unitLength: false, episodeAttention: false, pooling: 'weighted' },
   luar: { tokenPooling: 'mean', unitLength: false, episodeAttention: true, pooling: 'max' },
 } as const;
 
 export async function storePublishedEncoder(
-  { source, maxTokens, pooling = 'published' }: Omit<z.input<typeof pretrainedEncoderSchema>, 'kind'>,
+  { source, maxTokens, layers, pooling = 'published' }: Omit<z.input<typeof pretrainedEncoderSchema>, 'kind'>,
   options: TaskOptions = {},
 ): Promise<StoredPart> {
-  const backbone = await loadBackbone(source, options);
+  const whole = await loadBackbone(source, options);
+  const backbone = withFirstLayers(whole, layers ?? whole.config.layers);
   return partOf({ ...backbone, ...POOLINGS[pooling], maxTokens: maxTokens ?? backbone.maxTokens }, source);
 }
 

@@ -27,6 +27,13 @@ export const backboneConfigSchema = z
   .refine(({ hidden, heads }) => hidden % heads === 0, 'the width must be a multiple of the number of heads');
 export type BackboneConfig = z.output<typeof backboneConfigSchema>;
 
+/**
+ * `weighted` is the mean of the utterance vectors, each weighted by the square root of its token count, and never
+ * with episode attention. `weighted+max` joins that with `max`, in this order.
+ */
+export const POOLINGS = ['max', 'mean', 'weighted', 'weighted+max'] as const;
+export type Pooling = (typeof POOLINGS)[number];
+
 /** The settings of stored parts of kind 'luar' and 'pretrained'. The defaults are LUAR's. */
 export const transformerSettingsSchema = z
   .object({
@@ -37,12 +44,14 @@ export const transformerSettingsSchema = z
     tokenPooling: z.enum(['mean', 'cls', 'max']).default('mean'),
     /** Whether each utterance vector is scaled to length 1. */
     unitLength: z.boolean().default(false),
-    /** Whether the utterance vectors X become softmax(XXᵀ/√hidden)·X before they are pooled. */
+    /** Whether the utterance vectors X become softmax(XXᵀ/√hidden)·X before `max` or `mean` pools them. */
     episodeAttention: z.boolean().default(true),
     /** From the utterance vectors to one vector. */
-    pooling: z.enum(['max', 'mean']).default('max'),
+    pooling: z.enum(POOLINGS).default('max'),
     /** The output size of the linear head. Without it there is no head. */
     embeddingSize: size(16_384).optional(),
+    /** If given, every other word becomes the mask token before the text is tokenised. */
+    keptWords: z.array(z.string()).optional(),
     /** Where the backbone came from, for the record. */
     source: z.string().optional(),
   })

@@ -1,6 +1,7 @@
 // Turns an utterance into token ids as a tokenizer.json describes, with truncation and a cache of words.
 import { InputError, messageOf } from '@parlance/core';
 import type { Tokenizer as Library } from '@huggingface/tokenizers';
+import { maskWords } from './masking.js';
 import { RecentCache } from './recent-cache.js';
 
 const CACHED_WORDS = 200_000;
@@ -8,6 +9,7 @@ const CACHED_WORDS = 200_000;
 const CHARACTERS_PER_TOKEN = 256;
 /** Splits before a lone space, where neither BERT's nor RoBERTa's tokenizer can join anything. */
 const WORD_START = /(?<=\S)(?= \S)/u;
+const MASK_TOKENS = ['[MASK]', '<mask>'];
 
 interface Normalizer {
   type: string;
@@ -20,16 +22,27 @@ interface Description {
   added_tokens: { content: string; rstrip?: boolean }[];
 }
 
-export async function loadTokenizer(tokenizerJson: string, source = 'tokenizer.json'): Promise<Tokenizer> {
+/** With `keptWords`, every other word becomes the mask token. */
+export async function loadTokenizer(
+  tokenizerJson: string,
+  keptWords?: readonly string[],
+): Promise<Tokenizer> {
   const library = await import('@huggingface/tokenizers');
   try {
     const description = JSON.parse(tokenizerJson) as Description;
-    return new Tokenizer(new library.Tokenizer(description, {}), worksWordByWord(description));
+    const masking = keptWords && { kept: new Set(keptWords), mask: maskTokenOf(description) };
+    return new Tokenizer(new library.Tokenizer(description, {}), worksWordByWord(description), masking);
   } catch (error) {
-    throw new InputError(`${source} is not a tokenizer that Parlance can read: ${messageOf(error)}`, {
+    throw new InputError(`tokenizer.json is not a tokenizer that Parlance can use: ${messageOf(error)}`, {
       cause: error,
     });
   }
+}
+
+function maskTokenOf({ added_tokens: added }: Description): string {
+  const token = added.find(({ content }) => MASK_TOKENS.includes(content));
+  if (!token) throw new Error(`content masking needs the token ${MASK_TOKENS.join(' or ')}.`);
+  return token.content;
 }
 
 function worksWordByWord({ normalizer, pre_tokenizer: splitter, added_tokens: added }: Description): boolean {
@@ -51,6 +64,7 @@ export class Tokenizer {
   constructor(
     private readonly library: Library,
     private readonly wordByWord: boolean,
+    readonly masking?: { kept: ReadonlySet<string>; mask: string },
   ) {
     const special = library.encode('').ids;
     if (special.length !== 2) throw new Error('it must put one special token before a text and one after.');
@@ -67,13 +81,24 @@ export class Tokenizer {
       if (ids.length >= room) break;
       let known = this.#words.get(piece);
       if (!known) {
-        known = this.library.encode(piece, { add_special_tokens: false }).ids;
+        const shown = this.masking ? maskWords(piece, this.masking.kept, this.masking.mask) : piece;
+        known = this.library.encode(shown, { add_special_tokens: false }).ids as number[];
         if (this.wordByWord && piece.length <= CHARACTERS_PER_TOKEN) this.#words.set(piece, known);
       }
       for (let place = 0; place < known.length && ids.length < room; place++) ids.push(known[place]);
     }
     ids.push(...this.#closing);
     return ids;
+  }
+
+  /** Refuses a tokenizer that can give ids past the end of the model's word table. */
+  checkFits(vocabularySize: number): void {
+    const needed = this.library.model?.vocab.length ?? 0;
+    if (needed > vocabularySize) {
+      throw new InputError(
+        `tokenizer.json has ${needed} entries and the weights have ${vocabularySize}: they belong to different models.`,
+      );
+    }
   }
 
   /** The text of one token, for display. */

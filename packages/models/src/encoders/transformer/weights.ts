@@ -5,11 +5,20 @@
 //   x = norm(x + output(gelu(input(x))))
 //   vector = head(pooled utterances)                             only with an `embeddingSize`
 import { range } from '@parlance/core';
-import type { BackboneConfig } from './settings.js';
+import type { BackboneConfig, Pooling } from './settings.js';
 
 type Shapes = Record<string, number[]>;
 
-export function transformerWeightShapes(config: BackboneConfig, embeddingSize?: number): Shapes {
+/** The length of the pooled utterances, before any head. */
+export function pooledSize({ hidden }: BackboneConfig, pooling: Pooling): number {
+  return pooling === 'weighted+max' ? 2 * hidden : hidden;
+}
+
+export function transformerWeightShapes(
+  config: BackboneConfig,
+  embeddingSize?: number,
+  pooling: Pooling = 'max',
+): Shapes {
   const { hidden, intermediate } = config;
   const dense = (name: string, input: number, output: number): Shapes => ({
     [`${name}.kernel`]: [input, output],
@@ -31,6 +40,6 @@ export function transformerWeightShapes(config: BackboneConfig, embeddingSize?: 
     'embeddings.positions': [config.positions, hidden],
     ...norm('embeddings.norm'),
     ...Object.fromEntries(layers),
-    ...(embeddingSize === undefined ? {} : dense('head', hidden, embeddingSize)),
+    ...(embeddingSize === undefined ? {} : dense('head', pooledSize(config, pooling), embeddingSize)),
   };
 }
