@@ -3,6 +3,8 @@ export type Level = (typeof LEVELS)[number];
 
 /** Two document ids and, if known, whether they share a speaker. */
 export interface Trial {
+  /** The pair's own id, as in PAN's files. */
+  id?: string;
   level?: Level;
   left: string;
   right: string;

@@ -17,6 +17,7 @@ const COLUMNS: Record<string, (trial: Partial<ScoredTrial>) => string | number |
   left: (trial) => trial.left,
   right: (trial) => trial.right,
   same: (trial) => trial.same,
+  id: (trial) => trial.id,
   score: (trial) => trial.score,
   llr: (trial) => trial.llr,
   probability: (trial) => trial.probability,
@@ -45,7 +46,7 @@ export async function readScores(path: string): Promise<ScoredTrial[]> {
 }
 
 export async function writeTrials(path: string, trials: readonly Trial[]): Promise<void> {
-  await writeRows(path, trials, ['level', 'left', 'right', 'same']);
+  await writeRows(path, trials, ['level', 'left', 'right', 'same', 'id']);
 }
 
 export async function writeScores(path: string, trials: readonly ScoredTrial[]): Promise<void> {
@@ -84,6 +85,7 @@ function toTrial(cells: Cells, where: string): Trial {
     throw new InputError(`${where}: ${left ? 'right' : 'left'} is empty. A trial needs two document ids.`);
   }
   const trial: Trial = { left: unguardText(left), right: unguardText(right) };
+  if (cells.id) trial.id = unguardText(cells.id);
   if (level) {
     trial.level = LEVELS.find((known) => known === level.toLowerCase());
     if (!trial.level) throw new InputError(`${where}: level is ${quote(level)}. Use ${LEVELS.join(', ')}.`);
