@@ -46,8 +46,8 @@ export function createOps(engine: Engine, precision: Precision = 'float32'): Ops
         value: native([x, segments], ({ op, ints }, inputs) => [
           op('UnsortedSegmentSum', [...inputs, ints(count)]),
         ])[0],
-        saved: [],
-        gradients: (dy) => [tf.gather(dy, segments)],
+        saved: [segments],
+        gradients: (dy, [segments]) => [tf.gather(dy, segments)],
       })),
     uniform: (shape, seed) =>
       native([seed], ({ op, ints }, [key]) => [op('StatelessRandomUniform', [ints(shape), key])])[0],

@@ -40,13 +40,13 @@ export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): T
 
 /** Reverses the first `lengths[i]` steps of each sequence in [steps, sequences, features]. */
 export function reverseSequences(engine: Engine, x: Tensor, lengths: Tensor): Tensor {
-  const reverse = (values: Tensor): Tensor =>
-    engine.native([values, lengths], ({ op }, inputs) => [
-      op('ReverseSequence', inputs, { seq_dim: 0, batch_dim: 1 }),
+  const reverse = (...inputs: Tensor[]): Tensor =>
+    engine.native(inputs, ({ op }, tensors) => [
+      op('ReverseSequence', tensors, { seq_dim: 0, batch_dim: 1 }),
     ])[0];
   return differentiable(engine, [x], (x) => ({
-    value: reverse(x),
-    saved: [],
-    gradients: (dy) => [reverse(dy)],
+    value: reverse(x, lengths),
+    saved: [lengths],
+    gradients: (dy, [lengths]) => [reverse(dy, lengths)],
   }));
 }
