@@ -2,8 +2,14 @@
 // tfjs-node-gpu: its install script downloads an old TensorFlow, and its index loads a native add-on.
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { fetchSource } from '../../tools/packaging/fetch-source.js';
+import { readJson } from '../../tools/packaging/workspaces.js';
+
+const BACKEND = '@tensorflow/tfjs-node-gpu';
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
+const { version, integrity } = readJson(`${folder}package.json`).bundledSources[BACKEND];
+const backendFolder = fetchSource(`${BACKEND}@${version}`, integrity);
 
 const ENTRY = `
   export * as tf from '@tensorflow/tfjs-core';
@@ -31,7 +37,7 @@ await build({
   bundle: true,
   platform: 'node',
   mainFields: ['module', 'main'],
-  alias: { '@tensorflow/tfjs': '@tensorflow/tfjs-core' },
+  alias: { '@tensorflow/tfjs': '@tensorflow/tfjs-core', [BACKEND]: backendFolder },
   ignoreAnnotations: true,
   tsconfigRaw: { compilerOptions: { useDefineForClassFields: false } },
   legalComments: 'eof',
