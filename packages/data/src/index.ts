@@ -1,4 +1,5 @@
 export { openCorpus, saveCorpus, writeCorpus } from './corpus/corpus-file.js';
+export { type EmbeddingSource, writeEmbeddings } from './corpus/embeddings-file.js';
 export type { Corpus } from './corpus/corpus.js';
 export { memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
@@ -9,6 +10,7 @@ export { NORMALISATIONS, type Normalisation, normalise } from './text/normalise.
 export { type Trimming, trim, trimmingSchema } from './text/trim.js';
 export { LEVELS, type Level, type ScoredTrial, type Trial } from './trial.js';
 export { type TrialOptions, makeTrials } from './trials/make-trials.js';
+export { readPanAnswers, writePanAnswers } from './trials/pan-answers.js';
 export { readScores, readTrials, writeScores, writeTrials } from './trials/trial-files.js';
 export { type PairSamplerSettings, pairSampler, pairSamplerSchema } from './sampling/pair-sampler.js';
 export {

@@ -18,6 +18,8 @@ export interface EvaluationOptions extends BootstrapOptions, TaskOptions {
   /** The share of same-speaker trials that minDCF assumes: 0.05 by default. */
   dcfPrior?: number;
   edition?: PanEdition;
+  /** The answer in [0, 1] that PAN's measures judge. By default, the trial's `probability`. */
+  answerOf?: (trial: ScoredTrial) => number;
 }
 
 export interface LevelResult {
@@ -57,7 +59,7 @@ export function evaluateScores(trials: readonly ScoredTrial[], options: Evaluati
   const { dcfPrior = 0.05, edition = 2021 } = options;
   const settings = { ...bootstrapSettings(options), dcfPrior, edition };
   const levels = measurableLevels(trials, options).map(([level, group]) =>
-    evaluateLevel(level, group, settings),
+    evaluateLevel(level, group, settings, options.answerOf),
   );
   return { levels, settings };
 }
@@ -66,6 +68,7 @@ function evaluateLevel(
   level: LevelName,
   trials: ScoredTrial[],
   settings: Evaluation['settings'],
+  answerOf: EvaluationOptions['answerOf'],
 ): LevelResult {
   const same = trials.map((trial) => trial.same === true);
   const ranking = rank(
@@ -75,6 +78,7 @@ function evaluateLevel(
   const { resampled, units, observed, draws } = bootstrap(trials, settings);
   const llrs = completeColumn(trials, 'llr');
   const probabilities = completeColumn(trials, 'probability');
+  const answers = answerOf ? trials.map(answerOf) : probabilities;
   return {
     level,
     positives: ranking.positives,
@@ -92,7 +96,7 @@ function evaluateLevel(
     calibrationError: llrs
       ? calibrationError(llrs.map(sigmoid), same, { prior: 0.5 })
       : probabilities && calibrationError(probabilities, same),
-    pan: probabilities && panMeasures(probabilities, same, settings.edition),
+    pan: answers && panMeasures(answers, same, settings.edition),
   };
 }
 

@@ -1,2 +1,3 @@
 export * from './benchmark/index.js';
+export * from './evaluate/index.js';
 export * from './sweep/index.js';

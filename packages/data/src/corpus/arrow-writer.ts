@@ -22,7 +22,7 @@ const BATCH_CHARACTERS = 2 << 20;
 const BATCH_DOCUMENTS = 4096;
 
 /** Arrow's own queue would keep every byte until it is read. */
-class FileSink extends AsyncByteQueue {
+export class FileSink extends AsyncByteQueue {
   constructor(readonly descriptor: number) {
     super();
   }
@@ -85,7 +85,7 @@ function recordBatch(schema: Schema, documents: readonly Document[]): RecordBatc
 }
 
 /** Several times quicker than Arrow's builder, which encodes each string into an array of its own. */
-function textColumn(values: readonly (string | undefined)[]): Data<Utf8> {
+export function textColumn(values: readonly (string | undefined)[]): Data<Utf8> {
   const joined = values.join('');
   const isAscii = Buffer.byteLength(joined) === joined.length;
   const sizes = values.map((value = '') => (isAscii ? value.length : Buffer.byteLength(value)));

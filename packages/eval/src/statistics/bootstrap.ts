@@ -3,7 +3,7 @@
 import { InputError, Random, mean, softplus } from '@parlance/core';
 import type { ScoredTrial } from '@parlance/data';
 import { aucOf, eerOf, nearestPointEerOf } from '../metrics/discrimination.js';
-import { type Tally, rank } from '../metrics/ranking.js';
+import { type Ranking, type Tally, rank } from '../metrics/ranking.js';
 import { quantile } from './distributions.js';
 
 export const BOOTSTRAP_METHODS = ['speakers', 'trials', 'paper'] as const;
@@ -70,8 +70,10 @@ export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOpti
     method === 'speakers' &&
     trials.every((trial) => trial.leftSpeaker !== undefined && trial.rightSpeaker !== undefined);
   const units = bySpeaker ? speakerUnits(trials) : trialUnits(trials);
-  const positive = classOf(trials, true, ranking.groupOf, units);
-  const negative = classOf(trials, false, ranking.groupOf, units);
+  // The paper's EER depends on every point of the ROC curve, and the other measures only on its corners.
+  const groupOf = method === 'paper' ? ranking.groupOf : mergeRuns(ranking);
+  const positive = classOf(trials, true, groupOf, units);
+  const negative = classOf(trials, false, groupOf, units);
   const multiplicities = new Uint32Array(units.count + 1).fill(1);
   const calibrated = trials.every(({ llr }) => llr !== undefined);
 
@@ -143,14 +145,26 @@ function speakerUnits(trials: readonly ScoredTrial[]): Units {
   };
 }
 
+/** Each trial's group, once neighbouring scores that hold only one and the same class are joined. */
+function mergeRuns({ groupOf, positive, negative }: Ranking): Uint32Array {
+  const runOf = new Uint32Array(positive.length);
+  for (let group = 1; group < runOf.length; group++) {
+    const isMixed = positive[group - 1] + positive[group] > 0 && negative[group - 1] + negative[group] > 0;
+    runOf[group] = runOf[group - 1] + Number(isMixed);
+  }
+  return groupOf.map((group) => runOf[group]);
+}
+
 /** The trials of one class in order of score, as flat arrays for the inner loops. */
 interface TrialClass {
-  group: Uint32Array;
+  /** For each group of scores, how many of the trials are in it or below it. */
+  ends: Uint32Array;
   first: Uint32Array;
   second: Uint32Array;
   /** Each trial's part of Cllr, in bits. */
   cost: Float64Array;
-  /** Reused by every resample: the class's weight at each distinct score. */
+  /** Reused by every resample: the weight of the first n trials, and the weight in each group. */
+  running: Float64Array;
   tally: Float64Array;
 }
 
@@ -163,26 +177,33 @@ function classOf(
   const members = Uint32Array.from(trials.keys())
     .filter((index) => (trials[index].same === true) === same)
     .sort((a, b) => groupOf[a] - groupOf[b]);
+  const ends = new Uint32Array(groupOf.reduce((highest, group) => Math.max(highest, group), 0) + 1);
+  for (const index of members) ends[groupOf[index]]++;
+  for (let group = 1; group < ends.length; group++) ends[group] += ends[group - 1];
   return {
-    group: members.map((index) => groupOf[index]),
+    ends,
     first: members.map((index) => units.first[index]),
     second: members.map((index) => units.second[index]),
     cost: Float64Array.from(
       members,
       (index) => softplus((same ? -1 : 1) * (trials[index].llr ?? 0)) / Math.LN2,
     ),
-    tally: new Float64Array(groupOf.reduce((highest, group) => Math.max(highest, group), 0) + 1),
+    running: new Float64Array(members.length + 1),
+    tally: new Float64Array(ends.length),
   };
 }
 
 /** Fills the class's tally and returns its total weight. */
-function weigh({ group, first, second, tally }: TrialClass, multiplicities: Uint32Array): number {
-  tally.fill(0);
+function weigh({ ends, first, second, running, tally }: TrialClass, multiplicities: Uint32Array): number {
   let total = 0;
-  for (let member = 0; member < group.length; member++) {
-    const weight = multiplicities[first[member]] * multiplicities[second[member]];
-    tally[group[member]] += weight;
-    total += weight;
+  for (let member = 0; member < first.length; member++) {
+    total += multiplicities[first[member]] * multiplicities[second[member]];
+    running[member + 1] = total;
+  }
+  for (let group = 0, below = 0; group < ends.length; group++) {
+    const upToHere = running[ends[group]];
+    tally[group] = upToHere - below;
+    below = upToHere;
   }
   return total;
 }

@@ -1,0 +1,91 @@
+// Keeps evaluation honest: which trials to use by default, and whether a model has met their speakers.
+import { InputError, type TaskOptions, groupBy } from '@parlance/core';
+import {
+  type Corpus,
+  type DocumentEntry,
+  type Split,
+  type Trial,
+  type TrialOptions,
+  makeTrials,
+  withSplits,
+} from '@parlance/data';
+import { type Model, rowsOfTrials, withModelSplits } from '@parlance/models';
+
+export interface HeldOutOptions extends TaskOptions, Pick<TrialOptions, 'seed' | 'match'> {
+  /** `test` by default. */
+  split?: Split;
+  /** Accepts trials with speakers that the model was trained on. */
+  allowSeen?: boolean;
+}
+
+/** Trials from a split. In a corpus without splits, the test split is every speaker that the model has not met. */
+export function heldOutTrials(model: Model, corpus: Corpus, options: HeldOutOptions): Trial[] {
+  const { split = 'test', seed, match, onWarning } = options;
+  const trialsOf = (source: Corpus): Trial[] => makeTrials(source, { split, seed, match, onWarning });
+  if (corpus.entries.some((entry) => entry.split !== undefined)) return trialsOf(corpus);
+
+  if (options.allowSeen && split === 'test')
+    return trialsOf(
+      withSplits(
+        corpus,
+        corpus.entries.map(() => split),
+      ),
+    );
+
+  const recovered = withModelSplits(corpus, model);
+  const countSpeakers = (entries: readonly DocumentEntry[]): number =>
+    groupBy(entries, ({ speaker }) => speaker).size;
+  const speakers = countSpeakers(corpus.entries);
+  const unseen = countSpeakers(recovered.entries.filter((entry) => entry.split === 'test'));
+  if (split === 'test' && unseen < speakers) {
+    if (unseen < 2) {
+      throw new InputError(
+        `The model was trained or calibrated on ${speakers - unseen} of the ${speakers} speakers of ${corpus.name}, ` +
+          'which leaves too few to test on. Use another corpus, or pass --allow-seen.',
+      );
+    }
+    options.onMessage?.(
+      `${corpus.name} has no splits: testing on its ${unseen} speakers that the model has not seen.`,
+    );
+  }
+  if (speakers === 0)
+    throw new InputError(
+      `No document of ${corpus.name} has a speaker. Give speakers to ingest, or labelled trials with --trials.`,
+    );
+  return trialsOf(recovered);
+}
+
+export interface SeenSpeakers {
+  /** How many of the trials' speakers the model was fitted on. */
+  train: number;
+  /** How many it was selected or calibrated on. */
+  dev: number;
+}
+
+export function checkUnseen(
+  model: Model,
+  corpus: Corpus,
+  trials: readonly Trial[],
+  options: HeldOutOptions,
+): SeenSpeakers {
+  const speakers = new Set(rowsOfTrials(corpus, trials).flatMap((row) => corpus.entries[row].speaker ?? []));
+  const train = model.seenSpeakers(speakers, 'train');
+  const dev = model.seenSpeakers(speakers, 'dev');
+  if (train.length > 0) {
+    const problem =
+      `The model was trained on ${train.length} of the ${speakers.size} speakers in these trials, such as ` +
+      `${JSON.stringify(train[0])}, so the figures say little about new speakers.`;
+    if (!options.allowSeen) {
+      throw new InputError(
+        `${problem} Use test trials, or pass --allow-seen (also right if other people merely have the same ids).`,
+      );
+    }
+    options.onWarning?.(problem);
+  } else if (dev.length > 0) {
+    options.onWarning?.(
+      `The model was selected or calibrated on ${dev.length} of these ${speakers.size} speakers. ` +
+        'Tune on such figures, and report those of the test split.',
+    );
+  }
+  return { train: train.length, dev: dev.length };
+}
