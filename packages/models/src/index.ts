@@ -1,5 +1,6 @@
 export * from './encoders/adhominem/index.js';
 export * from './encoders/transformer/index.js';
+export { type OnnxExport, exportOnnx } from './export-onnx.js';
 export * from './fitting.js';
 export type {
   AnswerRule,

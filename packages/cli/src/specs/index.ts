@@ -1,6 +1,7 @@
 import type { CommandSpec } from '../command.js';
 import { benchmarkCommands } from './benchmark.js';
 import { dataCommands } from './data.js';
+import { exportSpec } from './export.js';
 import { runtimeCommands } from './runtime.js';
 import { scoringCommands } from './scoring.js';
 import { sweepsCommands } from './sweeps.js';
@@ -11,6 +12,7 @@ export const commands: CommandSpec[] = [
   ...dataCommands,
   ...trainingCommands,
   ...scoringCommands,
+  exportSpec,
   ...benchmarkCommands,
   ...sweepsCommands,
 ];

@@ -1,10 +1,11 @@
 // Runs a transformer encoder on ONNX Runtime. Speech repeats itself ("um-hum"), so each distinct utterance is
 // encoded once; and utterances are batched by their exact length, so no work goes into padding.
-import { type TaskOptions, chunks, groupBy, reportProgress, sum } from '@parlance/core';
+import { InputError, type TaskOptions, chunks, groupBy, reportProgress, sum } from '@parlance/core';
 import { type OnnxSession, type TensorData, openOnnxSession } from '@parlance/engine';
 import type { Attention, Encoder, EncoderLoader, Transcript } from '../../parts.js';
 import { backboneOf } from './backbone.js';
 import { dimensionOf, episodeGraph, utteranceGraph } from './onnx-graph.js';
+import { int8Dense } from './onnx-int8.js';
 import { RecentCache } from './recent-cache.js';
 import { type Tokenizer, loadTokenizer } from './tokenizer.js';
 
@@ -33,11 +34,17 @@ interface Parts {
 }
 
 export const loadTransformerEncoder: EncoderLoader = async (stored, options) => {
+  const int8 = options.precision === 'int8';
+  if (int8 && options.device === 'gpu')
+    throw new InputError('int8 runs on the CPU only. On a GPU, use float32.');
   const backbone = backboneOf(stored);
   const { config, maxTokens } = backbone;
   const tokenizer = await loadTokenizer(backbone.tokenizerJson, backbone.keptWords);
   tokenizer.checkFits(config.vocabularySize);
-  const firstHalf = utteranceGraph(backbone, options.precision === 'int8');
+  const firstHalf = utteranceGraph(
+    backbone,
+    int8 ? await int8Dense(backbone, tokenizer, options) : undefined,
+  );
   const utterances = await openOnnxSession(await firstHalf.serialise(), options);
   const episodes = await openOnnxSession(await episodeGraph(backbone).serialise(), options);
   const batchTokens = BATCH_TOKENS[options.device ?? 'cpu'];

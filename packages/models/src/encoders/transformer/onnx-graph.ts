@@ -2,7 +2,7 @@
 // reused between documents; `export` joins the same halves into one graph.
 import { ONNX_TYPES, OnnxGraph, type OnnxPort } from '@parlance/engine';
 import type { Backbone } from './backbone.js';
-import { addExclusion, addMean, addUtteranceEncoder } from './onnx-layers.js';
+import { type Dense, addExclusion, addMean, addUtteranceEncoder } from './onnx-layers.js';
 import { pooledSize } from './weights.js';
 
 const floats = (name: string, shape: OnnxPort['shape'], description = ''): OnnxPort => ({
@@ -18,10 +18,10 @@ export function dimensionOf({ embeddingSize, config, pooling }: Backbone): numbe
 }
 
 /** The first half, for utterances of one length: there is no padding, and so no mask. */
-export function utteranceGraph(backbone: Backbone, int8: boolean): OnnxGraph {
+export function utteranceGraph(backbone: Backbone, dense?: Dense): OnnxGraph {
   const graph = new OnnxGraph('utterances');
   const ids = graph.input(integers('ids', ['utterances', 'tokens']));
-  const { vectors, received } = addUtteranceEncoder(graph, backbone, { ids, int8 });
+  const { vectors, received } = addUtteranceEncoder(graph, backbone, { ids, dense });
   graph.output(vectors, floats('vectors', ['utterances', backbone.config.hidden]));
   graph.output(received, floats('received', ['utterances', 'tokens']));
   return graph;

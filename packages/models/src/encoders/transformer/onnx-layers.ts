@@ -2,7 +2,6 @@
 import { range } from '@parlance/core';
 import type { OnnxGraph } from '@parlance/engine';
 import type { Backbone } from './backbone.js';
-import { addQuantisedDense } from './onnx-int8.js';
 
 /** Added to a score to remove it from a softmax or a maximum. Finite, so that an all-padding row gives no NaN. */
 const EXCLUDED = -1e9;
@@ -12,7 +11,15 @@ export interface UtteranceInputs {
   ids: string;
   /** [utterances, tokens], float: 1 for a token and 0 for padding. Absent if there is no padding. */
   mask?: string;
-  int8?: boolean;
+  dense?: Dense;
+}
+
+/** Adds the dense layer `name` to `x` [rows, features]. */
+export type Dense = (graph: OnnxGraph, name: string, x: string) => string;
+
+export function floatDense({ weights }: Pick<Backbone, 'weights'>): Dense {
+  return (graph, name, x) =>
+    graph.op('Gemm', [x, graph.constant(weights[`${name}.kernel`]), graph.constant(weights[`${name}.bias`])]);
 }
 
 /**
@@ -22,14 +29,16 @@ export interface UtteranceInputs {
 export function addUtteranceEncoder(
   graph: OnnxGraph,
   { config, weights, tokenPooling, unitLength }: Backbone,
-  { ids, mask, int8 }: UtteranceInputs,
+  { ids, mask, dense = floatDense({ weights }) }: UtteranceInputs,
 ): { vectors: string; received: string } {
   const { hidden, heads, positionOffset } = config;
   const weight = (name: string): string => graph.constant(weights[name]);
-  const dense = (name: string, x: string): string =>
-    int8
-      ? addQuantisedDense(graph, x, weights[`${name}.kernel`], weights[`${name}.bias`])
-      : graph.op('Add', [graph.op('MatMul', [x, weight(`${name}.kernel`)]), weight(`${name}.bias`)]);
+  const flat = (x: string): string => graph.op('Reshape', [x, graph.integers(-1, hidden)]);
+  const unflat = (x: string, ...sizes: number[]): string =>
+    graph.op('Reshape', [
+      x,
+      graph.op('Concat', [graph.op('Shape', [ids]), graph.integers(...sizes)], { axis: 0 }),
+    ]);
   const addAndNorm = (name: string, x: string, other: string): string =>
     graph.op(
       'LayerNormalization',
@@ -47,25 +56,23 @@ export function addUtteranceEncoder(
   const end = graph.op('Add', [graph.op('Shape', [ids], { start: 1 }), first]);
   const positions = graph.op('Slice', [weight('embeddings.positions'), first, end]); // [tokens, hidden]
   const keyOffsets = offsets([1, 2]); // [utterances, 1, 1, tokens]
-  let x = addAndNorm('embeddings.norm', graph.op('Gather', [weight('embeddings.words'), ids]), positions);
+  const words = graph.op('Gather', [weight('embeddings.words'), ids]);
+  let x = flat(addAndNorm('embeddings.norm', words, positions)); // [utterances × tokens, hidden]
   let attention = ''; // [utterances, heads, tokens, tokens]
   for (const layer of range(config.layers)) {
     const name = `layers.${layer}`;
-    const qkv = graph.op('Reshape', [
-      dense(`${name}.attention.qkv`, x),
-      graph.integers(0, 0, 3 * heads, hidden / heads),
-    ]);
+    const qkv = unflat(dense(graph, `${name}.attention.qkv`, x), 3 * heads, hidden / heads);
     const byHead = graph.op('Transpose', [qkv], { perm: [0, 2, 1, 3] });
     const [queries, keys, values] = graph.ops(3, 'Split', [byHead], { axis: 1 }); // [utterances, heads, tokens, size]
     const products = graph.op('MatMul', [queries, graph.op('Transpose', [keys], { perm: [0, 1, 3, 2] })]);
     const scores = graph.op('Mul', [products, graph.scalar((hidden / heads) ** -0.5)]);
     attention = graph.op('Softmax', [shifted(scores, keyOffsets)], { axis: -1 });
     const mixed = graph.op('Transpose', [graph.op('MatMul', [attention, values])], { perm: [0, 2, 1, 3] });
-    const merged = graph.op('Reshape', [mixed, graph.integers(0, 0, hidden)]);
-    x = addAndNorm(`${name}.attention.norm`, dense(`${name}.attention.output`, merged), x);
-    const inner = addGelu(graph, dense(`${name}.feedForward.input`, x));
-    x = addAndNorm(`${name}.feedForward.norm`, dense(`${name}.feedForward.output`, inner), x);
+    x = addAndNorm(`${name}.attention.norm`, dense(graph, `${name}.attention.output`, flat(mixed)), x);
+    const inner = addGelu(graph, dense(graph, `${name}.feedForward.input`, x));
+    x = addAndNorm(`${name}.feedForward.norm`, dense(graph, `${name}.feedForward.output`, inner), x);
   }
+  x = unflat(x, hidden);
 
   const poolings = {
     mean: () => addMean(graph, x, mask),
@@ -93,7 +100,7 @@ export function addMean(graph: OnnxGraph, x: string, mask?: string): string {
   return graph.op('Div', [graph.op('ReduceSum', [kept, axis], { keepdims: 0 }), count]);
 }
 
-/** Written in the order that ONNX Runtime recognises, and fuses with the bias before it. */
+/** Written in the order that ONNX Runtime recognises and fuses. */
 function addGelu(graph: OnnxGraph, x: string): string {
   const erf = graph.op('Erf', [graph.op('Div', [x, graph.scalar(Math.SQRT2)])]);
   return graph.op('Mul', [graph.op('Mul', [x, graph.op('Add', [erf, graph.scalar(1)])]), graph.scalar(0.5)]);

@@ -1,6 +1,5 @@
 // Turns an utterance into token ids as a tokenizer.json describes, with truncation and a cache of words.
 import { InputError, messageOf } from '@parlance/core';
-import type { Tokenizer as Library } from '@huggingface/tokenizers';
 import { maskWords } from './masking.js';
 import { RecentCache } from './recent-cache.js';
 
@@ -10,6 +9,13 @@ const CHARACTERS_PER_TOKEN = 256;
 /** Splits before a lone space, where neither BERT's nor RoBERTa's tokenizer can join anything. */
 const WORD_START = /(?<=\S)(?= \S)/u;
 const MASK_TOKENS = ['[MASK]', '<mask>'];
+
+/** The part of @huggingface/tokenizers that is used. Its own declarations do not resolve in an ES module. */
+interface Library {
+  model?: { vocab: unknown[] };
+  encode(text: string, options?: { add_special_tokens: boolean }): { ids: number[] };
+  decode(ids: number[], options: { clean_up_tokenization_spaces: boolean }): string;
+}
 
 interface Normalizer {
   type: string;
@@ -27,7 +33,9 @@ export async function loadTokenizer(
   tokenizerJson: string,
   keptWords?: readonly string[],
 ): Promise<Tokenizer> {
-  const library = await import('@huggingface/tokenizers');
+  const library = (await import('@huggingface/tokenizers')) as {
+    Tokenizer: new (description: Description, config: object) => Library;
+  };
   try {
     const description = JSON.parse(tokenizerJson) as Description;
     const masking = keptWords && { kept: new Set(keptWords), mask: maskTokenOf(description) };
@@ -82,7 +90,7 @@ export class Tokenizer {
       let known = this.#words.get(piece);
       if (!known) {
         const shown = this.masking ? maskWords(piece, this.masking.kept, this.masking.mask) : piece;
-        known = this.library.encode(shown, { add_special_tokens: false }).ids as number[];
+        known = this.library.encode(shown, { add_special_tokens: false }).ids;
         if (this.wordByWord && piece.length <= CHARACTERS_PER_TOKEN) this.#words.set(piece, known);
       }
       for (let place = 0; place < known.length && ids.length < room; place++) ids.push(known[place]);
