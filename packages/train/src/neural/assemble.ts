@@ -13,6 +13,7 @@ import { BatchPreparer } from './batches.js';
 import { createLosses } from './losses/index.js';
 import type { Network, NetworkContext } from './network.js';
 import { createAdhominem } from './networks/adhominem/network.js';
+import { createLuar } from './networks/luar/network.js';
 import { createPluginNetwork } from './networks/plugin.js';
 import { Objective } from './objective.js';
 import { type Plugin, findInPlugins, loadPlugins } from './plugins.js';
@@ -46,6 +47,8 @@ function createNetwork(
   switch (encoder.kind) {
     case 'adhominem':
       return createAdhominem(encoder, context);
+    case 'luar':
+      return createLuar(encoder, context);
     case 'plugin':
       return createPluginNetwork(encoder, context, plugins);
   }

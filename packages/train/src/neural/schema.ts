@@ -4,6 +4,7 @@ import { EXECUTION_MODES, PRECISIONS } from '@parlance/engine';
 import { z } from 'zod';
 import { lossesSchema } from './losses/index.js';
 import { adhominemSchema } from './networks/adhominem/schema.js';
+import { luarSchema } from './networks/luar/schema.js';
 import { pluginEncoderSchema } from './networks/plugin.js';
 import { optimiserSchema } from './optimiser.js';
 import { pluginReferenceShape } from './plugins.js';
@@ -35,7 +36,7 @@ const samplerSchema = z
   ])
   .prefault({ kind: 'pairs' });
 
-export const neuralEncoderSchemas = [adhominemSchema, pluginEncoderSchema] as const;
+export const neuralEncoderSchemas = [adhominemSchema, luarSchema, pluginEncoderSchema] as const;
 
 export const neuralRecipeShape = {
   sampler: samplerSchema,

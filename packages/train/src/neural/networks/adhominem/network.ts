@@ -8,7 +8,7 @@ import {
 } from '@parlance/models';
 import type { Network, NetworkContext } from '../../network.js';
 import { FrequentEntries } from '../frequent.js';
-import { scanTraining } from '../scan.js';
+import { trainingDocuments } from '../scan.js';
 import { adhominemPreparer } from './batch.js';
 import { adhominemForward } from './forward.js';
 import { initialWeights } from './initial-weights.js';
@@ -21,7 +21,7 @@ async function readVocabulary(
 ): Promise<{ vocabulary: AdhominemVocabulary; rows: number[] }> {
   const [words, characters, topics] = [0, 1, 2].map(() => new FrequentEntries(recipe.minSpeakers));
   const rows: number[] = [];
-  await scanTraining(context, ({ utterances, speaker = '', topic }, row) => {
+  for await (const { utterances, speaker, topic, row } of trainingDocuments(context)) {
     const tokens = tokeniseDocument(utterances);
     if (tokens.length >= recipe.minTokens) rows.push(row);
     const counts = new Map<string, number>();
@@ -31,7 +31,7 @@ async function readVocabulary(
       for (const character of token) characters.add(character, speaker, count);
     }
     if (recipe.topicPrefix && topic !== undefined) topics.add(topic, speaker);
-  });
+  }
   const lists = {
     words: words.top(recipe.words),
     characters: characters.top(recipe.characters),
