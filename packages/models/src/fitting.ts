@@ -5,6 +5,6 @@ export { TERMS_FILE } from './encoders/counting/terms.js';
 export { tfidfShape, tfidfTerms } from './encoders/counting/tfidf.js';
 export { wordsOf } from './encoders/counting/tokens.js';
 export { MAX_MEMBERS, MAX_MEMBER_DEPTH } from './model/folder.js';
-export { hashSpeaker } from './model/speakers.js';
+export { hashSpeaker, seenSpeakers } from './model/speakers.js';
 export { profileText } from './model/text-profile.js';
 export { codePointsOf, compressionFeatures, compressionShape } from './scorers/compression.js';

@@ -1,1 +1,8 @@
+export { type CalibrateOptions, calibrateModel } from './calibration/calibrate-model.js';
+export type { FitOptions } from './fit/context.js';
+export { fitModel } from './fit/fit-model.js';
+export { type MlpOptions, fitMlpScorer } from './fit/mlp.js';
 export * from './neural/index.js';
+export { type RecipeOptions, builtInRecipes, loadRecipe } from './recipes/load.js';
+export { type Recipe, isNeuralRecipe, recipeJsonSchema, recipeSchema } from './recipes/schema.js';
+export { type TrainOptions, type TrainResult, train } from './train.js';

@@ -7,7 +7,7 @@ import type { StoredModel } from './description.js';
 import { type Contribution, contributionsOf, mergeContributions } from './explain.js';
 import { fingerprintEmbedding } from './fingerprint.js';
 import { fusionWeights, joinVectors } from './fusion.js';
-import { hashSpeaker } from './speakers.js';
+import { seenSpeakers } from './speakers.js';
 import { type TextProfile, profileText } from './text-profile.js';
 import { remainingTrimming } from './trimming.js';
 
@@ -198,10 +198,7 @@ export class Model {
 
   /** Those of `speakers` that the model was fitted on (`train`), or selected and calibrated on (`dev`). */
   seenSpeakers(speakers: Iterable<string>, split: 'train' | 'dev' = 'train'): string[] {
-    const record = this.stored.training?.speakers;
-    if (!record) return [];
-    const hashes = new Set(record[split]);
-    return [...new Set(speakers)].filter((speaker) => hashes.has(hashSpeaker(record.salt, speaker)));
+    return seenSpeakers(this.stored, speakers, split);
   }
 
   /** Frees what a neural encoder holds outside JavaScript. */

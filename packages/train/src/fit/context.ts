@@ -1,0 +1,50 @@
+// What every step of fitting is given.
+import { InputError, type TaskOptions } from '@parlance/core';
+import type { Corpus, Trial } from '@parlance/data';
+import type { Device } from '@parlance/engine';
+import type { LoadOptions } from '@parlance/models';
+import { type TrialSet, drawnTrials, givenTrials } from '../calibration/trial-set.js';
+import { withFittingSplits } from './splits.js';
+
+export interface FitOptions extends TaskOptions {
+  /** Without splits, it is split by speaker. Its test split is never read. */
+  corpus: Corpus;
+  /** 0 by default. */
+  seed?: number;
+  /** The trials for selection and calibration. By default they are drawn from the dev split. */
+  devTrials?: readonly Trial[];
+  /** The trials that an `mlp` or `compression` scorer is fitted on. By default they are drawn from the train split. */
+  trainTrials?: readonly Trial[];
+  device?: Device;
+  threads?: number;
+  /** Where a neural encoder keeps its checkpoints, and resumes from. By default, a temporary folder. */
+  checkpointFolder?: string;
+  /** For members and frozen encoders that come from plugins. */
+  encoderLoaders?: LoadOptions['encoderLoaders'];
+}
+
+export interface FitContext extends FitOptions {
+  /** Has train and dev splits. */
+  corpus: Corpus;
+  /** Of the corpus as it was given. */
+  corpusHash: string;
+  seed: number;
+  dev: TrialSet;
+  stopAfterEpoch?: number;
+  logMetrics?: (metrics: Record<string, number>, step: number) => void;
+}
+
+export async function prepareContext(options: FitOptions): Promise<FitContext> {
+  const { seed = 0, devTrials } = options;
+  checkWholeNumber('seed', seed, 0);
+  checkWholeNumber('number of threads', options.threads, 1);
+  const corpus = withFittingSplits(options.corpus, devTrials, options);
+  const dev = devTrials ? givenTrials(corpus, devTrials, 'dev') : await drawnTrials(corpus, 'dev', options);
+  return { ...options, corpus: dev.corpus, corpusHash: options.corpus.hash(), seed, dev };
+}
+
+export function checkWholeNumber(name: string, value: number | undefined, least: number): void {
+  if (value !== undefined && !(Number.isSafeInteger(value) && value >= least)) {
+    throw new InputError(`The ${name} must be a whole number, ${least} or more, not ${value}.`);
+  }
+}

@@ -1,0 +1,24 @@
+// The settings of a recipe that name files.
+import { type Settings, isSettings } from './overrides.js';
+
+const ENCODER_PATHS = ['corpus', 'source', 'backbone', 'wordVectors'];
+/** Values of those keys that are not paths. */
+const NOT_A_PATH = /^hf:|^scratch$/;
+
+/** A copy of a recipe, checked or not, with `change` applied to each path in it and in its members. */
+export function mapPaths(recipe: object, change: (path: string) => string): Settings {
+  const changed = (value: unknown): unknown =>
+    typeof value === 'string' && value !== '' && !NOT_A_PATH.test(value) ? change(value) : value;
+  const copy: Settings = { ...recipe };
+  const { encoder, plugins, members } = copy;
+  if ('model' in copy) copy.model = changed(copy.model);
+  if (Array.isArray(plugins)) copy.plugins = plugins.map(changed);
+  if (Array.isArray(members)) {
+    copy.members = members.map((member: unknown) => (isSettings(member) ? mapPaths(member, change) : member));
+  }
+  if (isSettings(encoder)) {
+    const entries = Object.entries(encoder).map(([key, value]) => [key, ENCODER_PATHS.includes(key) ? changed(value) : value]);
+    copy.encoder = Object.fromEntries(entries);
+  }
+  return copy;
+}

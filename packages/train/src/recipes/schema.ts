@@ -1,0 +1,104 @@
+// The one schema that every recipe is checked by.
+import { isDeepStrictEqual } from 'node:util';
+import { NORMALISATIONS, type Normalisation } from '@parlance/data';
+import { MAX_MEMBERS } from '@parlance/models';
+import { z } from 'zod';
+import { type CalibrationSettings, calibrationSchema } from '../calibration/fit-calibration.js';
+import { neuralRecipeShape } from '../neural/index.js';
+import { type EncoderSettings, type ScorerSettings, encoderSchema, isNeuralEncoder, scorerSchema } from './parts.js';
+
+export type NeuralSettings = z.output<z.ZodObject<typeof neuralRecipeShape>>;
+
+/** A model that is already trained, as a member of a fusion. */
+export interface TrainedMember {
+  model: string;
+}
+
+/** A checked recipe with every default filled in. It has an encoder and a scorer, or members. */
+export interface Recipe extends Partial<NeuralSettings> {
+  name: string;
+  description?: string;
+  normalisation: Normalisation;
+  encoder?: EncoderSettings;
+  scorer?: ScorerSettings;
+  members?: (Recipe | TrainedMember)[];
+  ensemble: number;
+  calibration: CalibrationSettings;
+}
+
+const NEURAL_KEYS = Object.keys(neuralRecipeShape) as (keyof NeuralSettings)[];
+
+const recipeShape = {
+  name: z.string().min(1).max(200).default('model').describe("The model's name. By default, the file's."),
+  description: z.string().max(2000).optional(),
+  normalisation: z.enum(NORMALISATIONS).default('none').describe('How text is rewritten before it is encoded.'),
+  encoder: encoderSchema.optional(),
+  scorer: scorerSchema.optional(),
+  ensemble: z.int().min(1).max(MAX_MEMBERS).default(1).describe('Train this many models from different seeds, and average them.'),
+  calibration: calibrationSchema.prefault({}),
+  ...neuralRecipeShape,
+};
+
+const trainedMemberSchema = z.strictObject({
+  model: z.string().min(1).describe('A model folder, a run folder or hf:owner/name.'),
+});
+
+/** A union would report a slip in a member's recipe as "Invalid input". */
+const memberSchema = z.unknown().transform((member, context): Recipe | TrainedMember => {
+  const isTrained = typeof member === 'object' && member !== null && 'model' in member;
+  const result = (isTrained ? trainedMemberSchema : recipeSchema).safeParse(member);
+  for (const { path, message } of result.error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+  return result.data ?? z.NEVER;
+});
+
+/** Checks a recipe whose `extends` and named members are already written out, as `loadRecipe` does. */
+export const recipeSchema: z.ZodType<Recipe> = z
+  .strictObject({ ...recipeShape, members: z.array(memberSchema).min(1).max(MAX_MEMBERS).optional() })
+  .transform((checked, context): Recipe => {
+    const recipe: Recipe = { ...checked };
+    if (recipe.encoder) recipe.scorer ??= { kind: recipe.encoder.kind === 'characters' ? 'compression' : 'cosine' } as ScorerSettings;
+    recipe.scorer &&= scorerSchema.parse(recipe.scorer);
+    for (const [key, message] of conflictsOf(recipe)) context.addIssue({ code: 'custom', path: [key], message });
+    if (!isNeuralEncoder(recipe.encoder)) for (const key of NEURAL_KEYS) delete recipe[key];
+    return recipe;
+  });
+
+function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]> {
+  const { encoder, scorer, members } = recipe;
+  if (!encoder && !members) yield ['encoder', 'a recipe needs an encoder, or members to fuse'];
+  if (members && (encoder || scorer)) {
+    yield ['members', 'a fusion has no encoder or scorer of its own. Set those of a member, as in members.0.scorer.kind'];
+  }
+  if (encoder && (encoder.kind === 'characters') !== (scorer?.kind === 'compression')) {
+    yield ['scorer', 'the compression scorer and the characters encoder go only with each other'];
+  }
+  if (recipe.calibration.answers === 'rescale' && scorer?.kind !== 'cosine') {
+    yield ['calibration', 'answers: rescale is for the cosine scorer. Use band'];
+  }
+  if (isNeuralEncoder(encoder)) return;
+  if (scorer?.kind === 'bayes') {
+    yield ['scorer', 'bayes is trained together with a neural encoder. Its closed form is two-covariance'];
+  }
+  const defaults = z.object(neuralRecipeShape).parse({});
+  for (const key of NEURAL_KEYS.filter((name) => !isDeepStrictEqual(recipe[name], defaults[name]))) {
+    yield [key, `has no effect on ${encoder ? `the ${encoder.kind} encoder` : 'a fusion. Set it in a member'}`];
+  }
+}
+
+/** Whether the recipe, or one of its members, trains in epochs. */
+export function isNeuralRecipe({ encoder, members = [] }: Recipe): boolean {
+  return isNeuralEncoder(encoder) || members.some((member) => !('model' in member) && isNeuralRecipe(member));
+}
+
+/** The JSON Schema of a recipe file, for editors. */
+export function recipeJsonSchema(): object {
+  const fileSchema: z.ZodType = z.strictObject({
+    extends: z.string().optional().describe('A built-in recipe or a file, whose settings this one changes.'),
+    ...recipeShape,
+    members: z
+      .array(z.union([z.string(), trainedMemberSchema, z.lazy(() => fileSchema)]))
+      .optional()
+      .describe('The recipes or trained models whose scores are fused.'),
+  });
+  return z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
+}
