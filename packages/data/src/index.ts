@@ -1,7 +1,7 @@
 export { openCorpus, saveCorpus, writeCorpus } from './corpus/corpus-file.js';
 export { type EmbeddingSource, writeEmbeddings } from './corpus/embeddings-file.js';
 export type { Corpus } from './corpus/corpus.js';
-export { memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
+export { indexedCorpus, memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
 export type { Batch, Epoch, Sample, Sampler } from './sampling/sampler.js';
 export { type SplitOptions, assignSplits } from './splits/assign-splits.js';

@@ -2,7 +2,7 @@
 export { answerOf } from './calibration/answers.js';
 export { charactersShape } from './encoders/counting/characters.js';
 export { TERMS_FILE } from './encoders/counting/terms.js';
-export { tfidfShape, tfidfTerms } from './encoders/counting/tfidf.js';
+export { bucketOf, tfidfShape, tfidfTerms } from './encoders/counting/tfidf.js';
 export { wordsOf } from './encoders/counting/tokens.js';
 export { MAX_MEMBERS, MAX_MEMBER_DEPTH } from './model/folder.js';
 export { hashSpeaker, seenSpeakers } from './model/speakers.js';

@@ -11,14 +11,21 @@ export const trainSpec = {
   name: 'train',
   summary: 'Fit a recipe on train, select and calibrate it on dev, and write a run folder',
   positionals: {
-    recipe: { type: 'string', demandOption: true, describe: 'A built-in recipe (see "recipes") or a YAML file' },
+    recipe: {
+      type: 'string',
+      demandOption: true,
+      describe: 'A built-in recipe (see "recipes") or a YAML file',
+    },
   },
   options: {
     corpus: { ...common.corpus, demandOption: true },
     out: { type: 'string', demandOption: true, describe: 'The run folder' },
     set: { type: 'string', array: true, describe: 'Change a setting of the recipe: key=value' },
     seed: common.seed,
-    'dev-trials': { type: 'string', describe: 'Select and calibrate on these trials (default: drawn from dev)' },
+    'dev-trials': {
+      type: 'string',
+      describe: 'Select and calibrate on these trials (default: drawn from dev)',
+    },
     'train-trials': { type: 'string', describe: 'Fit an mlp or compression scorer on these trials' },
     device: common.device,
     threads: common.threads,
@@ -30,9 +37,9 @@ export const trainSpec = {
     force: common.force,
   },
   examples: [
-    ['$0 train speech --corpus calls.arrow --out runs/speech', 'Train the recommended recipe'],
-    ['$0 train sbert --corpus calls.arrow --out runs/head --set scorer.kind=mlp', 'Change a setting'],
-    ['$0 train mine.yaml --corpus calls.arrow --out runs/mine --resume', 'Continue an interrupted run'],
+    ['parlance train speech --corpus calls.arrow --out runs/speech', 'Train the recommended recipe'],
+    ['parlance train sbert --corpus calls.arrow --out runs/head --set scorer.kind=mlp', 'Change a setting'],
+    ['parlance train mine.yaml --corpus calls.arrow --out runs/mine --resume', 'Continue an interrupted run'],
   ],
 } as const satisfies CommandSpec;
 
@@ -51,15 +58,25 @@ export const calibrateSpec = {
       describe: 'The split to draw trials from (default: dev, or all of a corpus without splits)',
     },
     prior: { type: 'number', describe: 'The prior of "same speaker" (default: the model\'s, or 0.5)' },
-    answers: { choices: ['band', 'rescale', 'always'], describe: 'When to answer "undecided" (default: as before)' },
-    'allow-seen': { type: 'boolean', default: false, describe: 'Accept speakers that the model was trained on' },
+    answers: {
+      choices: ['band', 'rescale', 'always'],
+      describe: 'When to answer "undecided" (default: as before)',
+    },
+    'allow-seen': {
+      type: 'boolean',
+      default: false,
+      describe: 'Accept speakers that the model was trained on',
+    },
     device: common.device,
     threads: common.threads,
     plugin,
     force: common.force,
   },
   examples: [
-    ['$0 calibrate --model runs/speech --corpus meetings.arrow --out meetings-model', 'Adapt a telephone model to meetings'],
+    [
+      'parlance calibrate --model runs/speech --corpus meetings.arrow --out meetings-model',
+      'Adapt a telephone model to meetings',
+    ],
   ],
 } as const satisfies CommandSpec;
 
@@ -69,11 +86,15 @@ export const recipesSpec = {
   positionals: { recipe: { type: 'string', describe: 'A built-in recipe or a YAML file' } },
   options: {
     set: { ...trainSpec.options.set, implies: 'recipe' },
-    schema: { type: 'boolean', conflicts: 'recipe', describe: 'Print the JSON Schema of recipe files, for editors' },
+    schema: {
+      type: 'boolean',
+      conflicts: 'recipe',
+      describe: 'Print the JSON Schema of recipe files, for editors',
+    },
   },
   examples: [
-    ['$0 recipes speech > mine.yaml', 'Start a recipe of your own'],
-    ['$0 recipes --schema > recipe.schema.json', 'Get completion in an editor'],
+    ['parlance recipes speech > mine.yaml', 'Start a recipe of your own'],
+    ['parlance recipes --schema > recipe.schema.json', 'Get completion in an editor'],
   ],
 } as const satisfies CommandSpec;
 

@@ -17,7 +17,7 @@ export interface FitOptions extends TaskOptions {
   trainTrials?: readonly Trial[];
   device?: Device;
   threads?: number;
-  /** Where a neural encoder keeps its checkpoints, and resumes from. By default, a temporary folder. */
+  /** Where a neural encoder keeps its checkpoints, and resumes from. Without it none are written. */
   checkpointFolder?: string;
   /** For members and frozen encoders that come from plugins. */
   encoderLoaders?: LoadOptions['encoderLoaders'];

@@ -1,12 +1,10 @@
 // Fits, trains or fetches the encoder that a recipe names.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@parlance/core';
 import { type Corpus, openCorpus } from '@parlance/data';
 import { type StoredModel, type StoredPart, readModel, storePublishedEncoder } from '@parlance/models';
 import { fitNeuralEncoder } from '../neural/index.js';
-import { type EncoderSettings, type NeuralEncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
+import { type EncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
 import type { NeuralSettings, Recipe } from '../recipes/schema.js';
 import type { FitContext } from './context.js';
 import { normalised } from './corpus-views.js';
@@ -22,9 +20,16 @@ export interface FittedEncoder {
   paused?: boolean;
 }
 
-export async function fitEncoder(recipe: Recipe, settings: EncoderSettings, context: FitContext): Promise<FittedEncoder> {
+export async function fitEncoder(
+  recipe: Recipe,
+  settings: EncoderSettings,
+  context: FitContext,
+): Promise<FittedEncoder> {
   const corpus = normalised(context.corpus, recipe.normalisation);
-  if (isNeuralEncoder(settings)) return trainEncoder(recipe, settings, corpus, context);
+  if (isNeuralEncoder(settings)) {
+    const options = { ...context, corpus, devTrials: context.dev.trials };
+    return fitNeuralEncoder({ ...(recipe as NeuralSettings), encoder: settings }, options);
+  }
   switch (settings.kind) {
     case 'tfidf': {
       const other = settings.corpus === undefined ? undefined : await openCorpus(settings.corpus);
@@ -36,13 +41,22 @@ export async function fitEncoder(recipe: Recipe, settings: EncoderSettings, cont
       }
     }
     case 'characters':
-      return { encoder: { kind: 'characters', settings: { maxCharacters: settings.maxCharacters }, weights: {}, files: {} } };
+      return {
+        encoder: {
+          kind: 'characters',
+          settings: { maxCharacters: settings.maxCharacters },
+          weights: {},
+          files: {},
+        },
+      };
     case 'pretrained':
       return { encoder: await storePublishedEncoder(settings, context) };
     case 'model': {
       const parent = await readModel(settings.source, context);
       if (!parent.encoder) {
-        throw new InputError(`${settings.source} is a fusion. Name one of its members, such as ${join('members', '1')} inside it.`);
+        throw new InputError(
+          `${settings.source} is a fusion. Name one of its members, such as ${join('members', '1')} inside it.`,
+        );
       }
       return { encoder: parent.encoder, parent };
     }
@@ -51,14 +65,4 @@ export async function fitEncoder(recipe: Recipe, settings: EncoderSettings, cont
 
 function trainingRows(corpus: Corpus): number[] {
   return corpus.entries.some(({ split }) => split) ? corpus.rowsIn('train') : [...corpus.entries.keys()];
-}
-
-async function trainEncoder(recipe: Recipe, encoder: NeuralEncoderSettings, corpus: Corpus, context: FitContext): Promise<FittedEncoder> {
-  const checkpointFolder = context.checkpointFolder ?? (await mkdtemp(join(tmpdir(), 'parlance-fit-')));
-  try {
-    const options = { ...context, corpus, devTrials: context.dev.trials, checkpointFolder };
-    return await fitNeuralEncoder({ ...(recipe as NeuralSettings), encoder }, options);
-  } finally {
-    if (!context.checkpointFolder) await rm(checkpointFolder, { recursive: true, force: true });
-  }
 }

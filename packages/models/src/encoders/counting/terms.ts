@@ -19,7 +19,7 @@ export function characterGrams(text: string, size: number): string[] {
 /** How often each known term occurs, by column. */
 export function countTerms(
   terms: Iterable<string>,
-  columns: ReadonlyMap<string, number>,
+  columns: Pick<ReadonlyMap<string, number>, 'get'>,
 ): Map<number, number> {
   const counts = new Map<number, number>();
   for (const term of terms) {
