@@ -5,11 +5,27 @@ export const setupSpec = {
   name: 'setup',
   summary: 'Install TensorFlow and ONNX Runtime (commands that need them do so on first use)',
   positionals: {},
-  options: { device: { ...common.device, describe: 'Which builds to install' } },
+  options: {
+    device: { ...common.device, describe: 'Which builds to install' },
+    'skip-check': {
+      type: 'boolean',
+      default: false,
+      describe: 'Install the CUDA builds even if this machine has no usable GPU',
+    },
+  },
   examples: [
     ['parlance setup', 'Install the CPU builds'],
     ['parlance setup --device gpu', 'Install the CUDA builds and their libraries'],
+    ['parlance setup --device gpu --skip-check', "The same on a cluster's login node"],
   ],
 } as const satisfies CommandSpec;
 
-export const runtimeCommands: CommandSpec[] = [setupSpec];
+export const doctorSpec = {
+  name: 'doctor',
+  summary: 'Show versions, device and threads, try the runtimes, and say what is missing',
+  positionals: {},
+  options: { device: { ...common.device, describe: 'The device that must work' }, threads: common.threads },
+  examples: [['parlance doctor --device gpu', 'Exit with 1 unless training can run on the GPU']],
+} as const satisfies CommandSpec;
+
+export const runtimeCommands: CommandSpec[] = [setupSpec, doctorSpec];

@@ -12,7 +12,7 @@ export type TensorTree = Tensor | { [name: string]: TensorTree };
 export const EXECUTION_MODES = ['eager', 'compiled', 'xla'] as const;
 export type ExecutionMode = (typeof EXECUTION_MODES)[number];
 
-/** A graph with one of these runs compiled, but without XLA. */
+/** XLA takes a graph whole unless it has one of these. Then it takes the stretches between them. */
 const OPS_WITHOUT_XLA = ['BlockLSTMV2', 'BlockLSTMGradV2'];
 
 export interface CompileOptions {
@@ -29,7 +29,7 @@ export interface Compiled<Input, Output> {
 
 interface Traced {
   name: string;
-  usesXla: boolean;
+  isWholeXla: boolean;
   /** The output's structure. Its tensors have no values. */
   template: TensorTree;
 }
@@ -82,7 +82,12 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
 
   const trace = (input: Input): Traced =>
     binding.trace((graph) => {
-      const traced = { name: `parlance_${randomUUID().replaceAll('-', '')}`, usesXla: false, template: {} };
+      const traced = {
+        name: `parlance_${randomUUID().replaceAll('-', '')}`,
+        isWholeXla: false,
+        template: {},
+      };
+      graph.allowsXla = mode === 'xla';
       tf.tidy(() => {
         const placeholders = mapLeaves(input, ({ shape, dtype }) => {
           return native([], ({ op }) => [
@@ -93,7 +98,7 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
         graph.register(traced.name, idsOf(placeholders), idsOf(traced.template));
       });
       onTrace?.(graph.nodes);
-      traced.usesXla = mode === 'xla' && !graph.nodes.some(({ op }) => OPS_WITHOUT_XLA.includes(op));
+      traced.isWholeXla = mode === 'xla' && !graph.nodes.some(({ op }) => OPS_WITHOUT_XLA.includes(op));
       return traced;
     });
 
@@ -104,9 +109,9 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
     const signature = signatureOf(input);
     const traced = traces.get(signature) ?? trace(input);
     traces.set(signature, traced);
-    const { name, usesXla, template } = traced;
+    const { name, isWholeXla, template } = traced;
     const outputs = native(leaves(input), ({ multiple }, tensors) =>
-      multiple(name, leaves(template).length, tensors, usesXla ? { _XlaMustCompile: true } : {}),
+      multiple(name, leaves(template).length, tensors, isWholeXla ? { _XlaMustCompile: true } : {}),
     );
     let next = 0;
     return mapLeaves(template, () => outputs[next++]) as Output;

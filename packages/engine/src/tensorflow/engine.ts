@@ -4,9 +4,11 @@ import { availableParallelism } from 'node:os';
 import { EnvironmentError, InputError, type TaskOptions } from '@parlance/core';
 import type * as tfjs from '@tensorflow/tfjs-core';
 import type { Device } from '../tensor-data.js';
-import { gpuStatus } from './hardware.js';
+import { loadCudaLibraries, requireGpu } from './hardware.js';
 import { installTensorFlow } from './install.js';
-import type { Binding } from './native/binding.js';
+import { Binding } from './native/binding.js';
+import { openCApi } from './native/c-api.js';
+import { createContext } from './native/context.js';
 import { replaceGradients } from './ops/gradients.js';
 import { type NativeRunner, registerKernels } from './ops/kernels.js';
 
@@ -48,19 +50,9 @@ export async function loadEngine(options: EngineOptions = {}): Promise<Engine> {
     throw new InputError(`threads must be a whole number above 0, not ${threads}.`);
   }
   if (!loaded) {
-    const problem = device === 'gpu' && (await gpuStatus()).problem;
-    if (problem) throw new EnvironmentError(`No GPU is usable: ${problem}.`);
+    if (device === 'gpu') requireGpu();
     const library = await installTensorFlow(device, options);
-    const [{ openCApi }, { createContext }, { Binding }] = await Promise.all([
-      import('./native/c-api.js'),
-      import('./native/context.js'),
-      import('./native/binding.js'),
-    ]);
-    if (!loaded) {
-      const api = openCApi(library);
-      const count = threads ?? availableParallelism();
-      loaded = start(new Binding(api, createContext(api, device, count), device === 'gpu'), device, count);
-    }
+    loaded ??= start(library, device, threads ?? availableParallelism());
   }
   if (loaded.device !== device || loaded.threads !== (threads ?? loaded.threads)) {
     throw new EnvironmentError(
@@ -70,10 +62,18 @@ export async function loadEngine(options: EngineOptions = {}): Promise<Engine> {
   return loaded;
 }
 
-function start(binding: Binding, device: Device, threads: number): Engine {
+function start(library: string, device: Device, threads: number): Engine {
+  const problem = device === 'gpu' && loadCudaLibraries();
+  if (problem) throw new EnvironmentError(`No GPU is usable: ${problem}.`);
+  const api = openCApi(library, device);
+  const binding = new Binding(
+    api,
+    createContext(api, device, threads),
+    device === 'gpu' ? '/device:GPU:0' : undefined,
+  );
   const { tf, NodeJSKernelBackend } = createRequire(import.meta.url)('../../vendor/tfjs.cjs') as Bundle;
   tf.registerBackend('tensorflow', () => new NodeJSKernelBackend(binding, '@tensorflow/tfjs-node-gpu'));
   const native = registerKernels(tf, binding);
   replaceGradients(tf, native);
-  return { tf, device, threads, version: binding.api.TF_Version(), native, binding };
+  return { tf, device, threads, version: api.TF_Version(), native, binding };
 }

@@ -8,7 +8,8 @@ export {
   compile,
 } from './compile.js';
 export { type Engine, type EngineOptions, type Tfjs, loadEngine } from './engine.js';
-export { PRECISIONS, type Precision, fastestPrecision, gpuStatus } from './hardware.js';
+export { PRECISIONS, type Precision, fastestPrecision, requireGpu } from './hardware.js';
 export { TENSORFLOW_VERSION, installTensorFlow, tensorFlowLibraryPath } from './install.js';
+export { type Card, type GpuStatus, gpuStatus } from './native/cuda.js';
 export { type Ops, createOps } from './ops/index.js';
 export { type Arrays, toTensors, toWeights } from './transfer.js';

@@ -18,6 +18,8 @@ import type { Device } from '../tensor-data.js';
 export const TENSORFLOW_VERSION = '2.21.0';
 
 const LIBRARY = process.platform === 'darwin' ? 'libtensorflow_cc.2.dylib' : 'libtensorflow_cc.so.2';
+/** The only platform with separate CPU and CUDA wheels. */
+const IS_X64_LINUX = process.platform === 'linux' && process.arch === 'x64';
 
 function installFolder(device: Device): string {
   return join(cacheFolder(), `tensorflow-${TENSORFLOW_VERSION}-${device}`);
@@ -39,6 +41,8 @@ export async function installTensorFlow(device: Device, options: TaskOptions = {
   }
   if (process.platform === 'win32')
     throw new EnvironmentError('Training needs Linux or macOS. On Windows, use WSL.');
+  if (device === 'gpu' && !IS_X64_LINUX)
+    throw new EnvironmentError("TensorFlow's CUDA build needs x64 Linux. Use --device cpu.");
   const folder = installFolder(device);
   const lock = await waitForLock(`${folder}.lock`, options);
   try {
@@ -62,8 +66,7 @@ async function unpackWheel(
   target: string,
   { signal, onProgress }: TaskOptions,
 ): Promise<void> {
-  const hasCpuWheel = process.platform === 'linux' && process.arch === 'x64';
-  const wheel = device === 'gpu' ? 'tensorflow[and-cuda]' : hasCpuWheel ? 'tensorflow-cpu' : 'tensorflow';
+  const wheel = device === 'gpu' ? 'tensorflow[and-cuda]' : IS_X64_LINUX ? 'tensorflow-cpu' : 'tensorflow';
   const pip = [
     ...['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', target],
     // The libraries are the same in every Python's wheel, so the user's own version does not matter.

@@ -28,11 +28,12 @@ export class Binding {
   constructor(
     readonly api: CApi,
     readonly context: Pointer,
-    private readonly onGpu: boolean,
+    /** TensorFlow's name of the card, if there is one. */
+    private readonly card?: string,
   ) {}
 
   isUsingGpuDevice(): boolean {
-    return this.onGpu;
+    return this.card !== undefined;
   }
 
   /** Live native tensors, including those that `tf.memory()` cannot see. */
@@ -51,7 +52,10 @@ export class Binding {
     try {
       const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
       api.view(api.TF_TensorData(tensor), bytes.length).set(bytes);
-      return this.#keep(api.TFE_NewTensorHandle(tensor));
+      const handle = api.TFE_NewTensorHandle(tensor);
+      // A weight that no step replaces would otherwise be copied to the card at every use.
+      const isWeightLike = dtype === DTYPE.float32 && shape.length > 0 && !this.#graph;
+      return this.#keep(this.card && isWeightLike ? this.#moveToCard(handle) : handle);
     } finally {
       api.TF_DeleteTensor(tensor);
     }
@@ -120,6 +124,14 @@ export class Binding {
       return use(tensor, api.view(api.TF_TensorData(tensor), api.TF_TensorByteSize(tensor)));
     } finally {
       api.TF_DeleteTensor(tensor);
+    }
+  }
+
+  #moveToCard(handle: Pointer): Pointer {
+    try {
+      return this.api.TFE_TensorHandleCopyToDevice(handle, this.context, this.card);
+    } finally {
+      this.api.TFE_DeleteTensorHandle(handle);
     }
   }
 

@@ -3,7 +3,8 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeSync } fro
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { EnvironmentError, messageOf } from '@parlance/core';
-import koffi from 'koffi';
+import type { Device } from '../../tensor-data.js';
+import { type Library, ffi, keepLoaded } from './ffi.js';
 
 export type Pointer = bigint;
 
@@ -34,6 +35,7 @@ const SIGNATURES = {
   TFE_ContextAddFunction: 'void: ptr ptr status',
   TFE_ContextRemoveFunction: 'void: ptr str status',
   TFE_NewTensorHandle: 'ptr: ptr status',
+  TFE_TensorHandleCopyToDevice: 'ptr: ptr ptr str status',
   TFE_DeleteTensorHandle: 'void: ptr',
   TFE_TensorHandleResolve: 'ptr: ptr status',
   TFE_TensorHandleDataType: 'int: ptr',
@@ -101,10 +103,11 @@ export class TensorFlowError extends Error {
 }
 
 /** Loads the library. Call it once in a process. */
-export function openCApi(path: string): CApi {
-  // Graph construction and optimisation recurse deeper than koffi's default stack allows.
-  koffi.config({ ...koffi.config(), sync_stack_size: 16 << 20 });
+export function openCApi(path: string, device: Device): CApi {
+  const koffi = ffi();
   const library = loadQuietly(path);
+  // Or float32 products on recent cards would keep only 10 bits. The C API has no switch for it.
+  if (device === 'gpu') library.func('void _ZN3tsl32enable_tensor_float_32_executionEb(bool)')(false);
   const output = koffi.struct({ oper: 'void *', index: 'int' });
   const types: Record<string, ReturnType<typeof koffi.struct> | string> = {
     ptr: 'void *',
@@ -137,11 +140,11 @@ export function openCApi(path: string): CApi {
 }
 
 const STDERR = 2;
-const RTLD_LAZY_NODELETE = process.platform === 'darwin' ? 0x81 : 0x1001;
 const LOAD_NOTICES = /oneDNN custom operations|absl::InitializeLog|Could not find cuda drivers/;
 
 /** TensorFlow prints notices while it loads, whatever the log level. Catches them and passes on the rest. */
-function loadQuietly(path: string): ReturnType<typeof koffi.load> {
+function loadQuietly(path: string): Library {
+  const koffi = ffi();
   const libc = koffi.load(process.platform === 'darwin' ? 'libSystem.dylib' : 'libc.so.6');
   const redirect = libc.func('int dup2(int, int)');
   // Through libc, because a worker thread's process.env is only a copy.
@@ -152,8 +155,7 @@ function loadQuietly(path: string): ReturnType<typeof koffi.load> {
   const stderr = libc.func('int dup(int)')(STDERR) as number;
   redirect(log, STDERR);
   try {
-    // Never unloaded: its exit handlers would crash.
-    koffi.load(null).func('void *dlopen(str, int)')(path, RTLD_LAZY_NODELETE);
+    keepLoaded(path); // Unloading it would crash its exit handlers.
     return koffi.load(path, { lazy: true });
   } catch (error) {
     throw new EnvironmentError(`TensorFlow at ${path} does not load: ${messageOf(error)}`);

@@ -36,8 +36,8 @@ export function createContext(api: CApi, device: Device, threads: number): Point
   api.TF_DeleteDeviceList(list);
   if (device === 'gpu' && !types.includes('GPU')) {
     throw new EnvironmentError(
-      'TensorFlow cannot use the GPU: its CUDA libraries did not load, or this is its CPU build. ' +
-        'Run `parlance doctor`, or set TF_CPP_MIN_LOG_LEVEL=0 for its own account.',
+      'No GPU is usable: the driver has a card, but TensorFlow does not take it. If PARLANCE_TENSORFLOW is set, ' +
+        "it must name the CUDA build. Set TF_CPP_MIN_LOG_LEVEL=0 for TensorFlow's own account.",
     );
   }
   return context;

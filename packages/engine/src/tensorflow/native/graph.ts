@@ -17,6 +17,8 @@ export interface GraphNode {
 }
 
 export class Graph {
+  /** Lets XLA compile each stretch of ops that it supports. Set it before adding any. */
+  allowsXla = false;
   readonly nodes: GraphNode[] = [];
   readonly #api: CApi;
   readonly #graph: Pointer;
@@ -96,6 +98,7 @@ export class Graph {
     const api = this.#api;
     const description = api.TF_NewOperation(this.#graph, op, `${op}_${this.nodes.length}`);
     describe(description);
+    if (this.allowsXla) api.TF_SetAttrBool(description, '_XlaCompile', 1);
     const oper = api.TF_FinishOperation(description);
     const typeOf = (attribute: string): number => {
       const value = new Int32Array(1);
