@@ -6,3 +6,4 @@ export * from './neural/index.js';
 export { type RecipeOptions, builtInRecipes, loadRecipe } from './recipes/load.js';
 export { type Recipe, isNeuralRecipe, recipeJsonSchema, recipeSchema } from './recipes/schema.js';
 export { type TrainOptions, type TrainResult, train } from './train.js';
+export { parseOverrides, withValue } from './recipes/overrides.js';

@@ -1,9 +1,18 @@
 // Trains the speech paper's head as scikit-learn's MLPClassifier does: Adam on cross-entropy, until the loss levels off.
-import { InputError, Random, type TaskOptions, chunks, reportProgress, sigmoid, softplus } from '@parlance/core';
+import {
+  InputError,
+  Random,
+  type TaskOptions,
+  chunks,
+  reportProgress,
+  sigmoid,
+  softplus,
+} from '@parlance/core';
 import type { Trial } from '@parlance/data';
 import type { StoredPart } from '@parlance/models';
 import { z } from 'zod';
 import { Multiplier, type SparseRow, sparseRow } from '../algebra/products.js';
+import { type AdamSettings, graphTrainer } from './mlp-graph.js';
 
 const [FIRST_DECAY, SECOND_DECAY, EPSILON] = [0.9, 0.999, 1e-8];
 
@@ -28,6 +37,13 @@ export interface MlpExample {
 /** The two halves of the hidden layer are [dimension, units]. */
 export type MlpParameters = Record<'left' | 'right' | 'hiddenBias' | 'output' | 'outputBias', Float32Array>;
 
+export interface MlpTrainer {
+  /** Returns the batch's loss before the step. */
+  step(batch: readonly MlpExample[]): number | Promise<number>;
+  parameters(): MlpParameters;
+  dispose?(): Promise<void>;
+}
+
 /** `vectors` are by document id. Trials without `same` are refused. */
 export async function fitMlpScorer(
   vectors: ReadonlyMap<string, Float32Array>,
@@ -39,21 +55,31 @@ export async function fitMlpScorer(
   const { seed = 1 } = options;
   const examples = examplesOf(vectors, trials);
   const dimension = vectors.get(trials[0].left)!.length;
-  const parameters = initialParameters(dimension, units, new Random(seed, 'mlp weights'));
-  const update = adam(parameters, learningRate);
-  const multiplier = new Multiplier();
-  let best = Infinity;
-  for (let epoch = 0, stalled = 0; epoch < epochs && stalled < patience; epoch++) {
-    let loss = 0;
-    for (const batch of chunks(new Random(seed, 'mlp order', epoch).shuffled(examples), batchSize)) {
-      const step = mlpGradients(parameters, batch, penalty, multiplier);
-      loss += (step.loss * batch.length) / examples.length;
-      update(step.gradients);
+  const initial = initialParameters(dimension, units, new Random(seed, 'mlp weights'));
+  const optimiser = adamSettings(learningRate);
+  const trainer = suitsGraph(examples, dimension)
+    ? await graphTrainer(initial, penalty, optimiser, options)
+    : sparseTrainer(initial, penalty, optimiser);
+  try {
+    let best = Infinity;
+    for (let epoch = 0, stalled = 0; epoch < epochs && stalled < patience; epoch++) {
+      let loss = 0;
+      for (const batch of chunks(new Random(seed, 'mlp order', epoch).shuffled(examples), batchSize)) {
+        loss += ((await trainer.step(batch)) * batch.length) / examples.length;
+      }
+      stalled = loss > best - tolerance ? stalled + 1 : 0;
+      best = Math.min(best, loss);
+      await reportProgress(options, {
+        task: 'fitting the head',
+        done: epoch + 1,
+        total: epochs,
+        detail: `loss ${loss.toFixed(4)}`,
+      });
     }
-    stalled = loss > best - tolerance ? stalled + 1 : 0;
-    best = Math.min(best, loss);
-    await reportProgress(options, { task: 'fitting the head', done: epoch + 1, total: epochs, detail: `loss ${loss.toFixed(4)}` });
+  } finally {
+    await trainer.dispose?.();
   }
+  const parameters = trainer.parameters();
   const hidden = new Float32Array(2 * dimension * units);
   hidden.set(parameters.left);
   hidden.set(parameters.right, dimension * units);
@@ -64,6 +90,38 @@ export async function fitMlpScorer(
     outputBias: { shape: [1], values: parameters.outputBias },
   };
   return { kind: 'mlp', settings, weights, files: {} };
+}
+
+export function adamSettings(learningRate: number): AdamSettings {
+  return {
+    firstDecay: FIRST_DECAY,
+    secondDecay: SECOND_DECAY,
+    epsilon: EPSILON,
+    rateAt: (step) => (learningRate * Math.sqrt(1 - SECOND_DECAY ** step)) / (1 - FIRST_DECAY ** step),
+  };
+}
+
+/** A small fit is not worth loading ONNX Runtime for, and sparse vectors are quicker without it. */
+function suitsGraph(examples: readonly MlpExample[], dimension: number): boolean {
+  const filled = examples.reduce((total, { left }) => total + left.indices.length, 0);
+  return filled > 50_000 && filled > 0.2 * examples.length * dimension;
+}
+
+export function sparseTrainer(
+  parameters: MlpParameters,
+  penalty: number,
+  optimiser: AdamSettings,
+): MlpTrainer {
+  const update = adam(parameters, optimiser);
+  const multiplier = new Multiplier();
+  return {
+    step(batch) {
+      const { loss, gradients } = mlpGradients(parameters, batch, penalty, multiplier);
+      update(gradients);
+      return loss;
+    },
+    parameters: () => parameters,
+  };
 }
 
 function examplesOf(vectors: ReadonlyMap<string, Float32Array>, trials: readonly Trial[]): MlpExample[] {
@@ -77,7 +135,11 @@ function examplesOf(vectors: ReadonlyMap<string, Float32Array>, trials: readonly
     if (!rows.has(id)) rows.set(id, sparseRow(vector));
     return rows.get(id)!;
   };
-  return trials.map(({ left, right, same }) => ({ left: rowOf(left), right: rowOf(right), same: same === true }));
+  return trials.map(({ left, right, same }) => ({
+    left: rowOf(left),
+    right: rowOf(right),
+    same: same === true,
+  }));
 }
 
 function initialParameters(dimension: number, units: number, random: Random): MlpParameters {
@@ -106,7 +168,11 @@ export function mlpGradients(
   const fromLeft = multiplier.times(lefts, parameters.left, units); // [batch, units]
   const fromRight = multiplier.times(rights, parameters.right, units);
   const back = new Float32Array(batch.length * units); // [batch, units]
-  const head = { hiddenBias: new Float32Array(units), output: new Float32Array(units), outputBias: new Float32Array(1) };
+  const head = {
+    hiddenBias: new Float32Array(units),
+    output: new Float32Array(units),
+    outputBias: new Float32Array(1),
+  };
   const active = new Float64Array(units);
   let loss = 0;
   batch.forEach(({ same }, example) => {
@@ -134,7 +200,8 @@ export function mlpGradients(
     right: multiplier.transposedTimes(rights, dimension, back, units),
   };
   const decay = penalty / batch.length;
-  for (const name of ['left', 'right', 'output'] as const) loss += addPenalty(gradients[name], parameters[name], decay);
+  for (const name of ['left', 'right', 'output'] as const)
+    loss += addPenalty(gradients[name], parameters[name], decay);
   return { loss, gradients };
 }
 
@@ -148,7 +215,7 @@ function addPenalty(gradient: Float32Array, weights: Float32Array, decay: number
 }
 
 /** Returns the function that takes one step, in place. */
-function adam(parameters: MlpParameters, learningRate: number): (gradients: MlpParameters) => void {
+function adam(parameters: MlpParameters, optimiser: AdamSettings): (gradients: MlpParameters) => void {
   const states = Object.entries(parameters).map(([name, values]) => ({
     name: name as keyof MlpParameters,
     values,
@@ -157,8 +224,7 @@ function adam(parameters: MlpParameters, learningRate: number): (gradients: MlpP
   }));
   let step = 0;
   return (gradients) => {
-    step++;
-    const rate = (learningRate * Math.sqrt(1 - SECOND_DECAY ** step)) / (1 - FIRST_DECAY ** step);
+    const rate = optimiser.rateAt(++step);
     for (const { name, values, first, second } of states) {
       const gradient = gradients[name];
       for (let index = 0; index < values.length; index++) {
