@@ -13,6 +13,8 @@ export const DTYPE = {
   bool: 10,
   bfloat16: 14,
   resource: 20,
+  uint32: 22,
+  uint64: 23,
 };
 
 /** TensorFlow's TF_AttrType values. */

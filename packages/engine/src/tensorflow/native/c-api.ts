@@ -91,16 +91,8 @@ export type CApi = {
   view: (pointer: Pointer, length: number) => Uint8Array;
 };
 
+/** TensorFlow words this status in many ways, so its name is put in the message. */
 const RESOURCE_EXHAUSTED = 8;
-
-export class TensorFlowError extends Error {
-  readonly isOutOfMemory: boolean;
-
-  constructor(message: string, code: number) {
-    super(message);
-    this.isOutOfMemory = code === RESOURCE_EXHAUSTED;
-  }
-}
 
 /** Loads the library. Call it once in a process. */
 export function openCApi(path: string, device: Device): CApi {
@@ -128,7 +120,7 @@ export function openCApi(path: string, device: Device): CApi {
       const value = call(...args, status);
       const code = codeOf(status);
       if (code === 0) return value;
-      const error = new TensorFlowError(textOf(status), code);
+      const error = new Error((code === RESOURCE_EXHAUSTED ? 'RESOURCE_EXHAUSTED: ' : '') + textOf(status));
       setStatus(status, 0, ''); // Some functions leave the status alone when they succeed.
       throw error;
     };

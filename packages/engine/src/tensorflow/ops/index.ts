@@ -7,6 +7,7 @@ import { addBias, matMul } from './dense.js';
 import { differentiable, scaleGradient } from './differentiable.js';
 import { inverse, logDeterminant } from './linear-algebra.js';
 import { lstm, reverseSequences } from './lstm.js';
+import { uniform } from './random.js';
 
 export interface Ops {
   readonly tf: Tfjs;
@@ -49,7 +50,6 @@ export function createOps(engine: Engine, precision: Precision = 'float32'): Ops
         saved: [segments],
         gradients: (dy, [segments]) => [tf.gather(dy, segments)],
       })),
-    uniform: (shape, seed) =>
-      native([seed], ({ op, ints }, [key]) => [op('StatelessRandomUniform', [ints(shape), key])])[0],
+    uniform: (...args) => uniform(engine, ...args),
   };
 }

@@ -41,9 +41,11 @@ export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): T
 /** Reverses the first `lengths[i]` steps of each sequence in [steps, sequences, features]. */
 export function reverseSequences(engine: Engine, x: Tensor, lengths: Tensor): Tensor {
   const reverse = (...inputs: Tensor[]): Tensor =>
-    engine.native(inputs, ({ op }, tensors) => [
-      op('ReverseSequence', tensors, { seq_dim: 0, batch_dim: 1 }),
-    ])[0];
+    engine.native(inputs, ({ op, cast }, [values, counts]) => {
+      // A GPU reverses no int32, and float32 holds indices below 2²⁴ exactly.
+      const reversed = op('ReverseSequence', [cast(values, 'float32'), counts], { seq_dim: 0, batch_dim: 1 });
+      return [cast(reversed, x.dtype)];
+    })[0];
   return differentiable(engine, [x], (x) => ({
     value: reverse(x, lengths),
     saved: [lengths],
