@@ -4,7 +4,7 @@ export type { Corpus } from './corpus/corpus.js';
 export { indexedCorpus, memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
 export type { Batch, Epoch, Sample, Sampler } from './sampling/sampler.js';
-export { type SplitOptions, assignSplits } from './splits/assign-splits.js';
+export { type SplitOptions, assignSplits, splitsLike } from './splits/assign-splits.js';
 export { halfOf } from './text/measure.js';
 export { NORMALISATIONS, type Normalisation, normalise } from './text/normalise.js';
 export { type Trimming, trim, trimmingSchema } from './text/trim.js';
@@ -18,3 +18,11 @@ export {
   speakerSampler,
   speakerSamplerSchema,
 } from './sampling/speaker-sampler.js';
+export { type CorpusDescription, describeCorpus } from './corpus/describe-corpus.js';
+export { type IngestOptions, ingest } from './ingest/ingest.js';
+export { type TranscriptOptions, readTranscript } from './ingest/read-transcript.js';
+export type { IngestReport } from './ingest/report.js';
+export { FORMATS, type Format } from './readers/formats.js';
+export { drawFisherTrials } from './trials/fisher-trials.js';
+export { type TrialLists, keepKnownTrials, readTrialLists, splitsFromTrials } from './trials/trial-lists.js';
+export { isLocalLabel } from './ingest/voice-labels.js';

@@ -16,6 +16,8 @@ export interface Source {
   size: number;
   /** For text without a byte-order mark. UTF-8 if absent. */
   encoding?: string;
+  /** Whether `path` itself holds the bytes, so that a reader may seek in it. */
+  isSeekable?: boolean;
   open(): Readable | Promise<Readable>;
 }
 
@@ -33,7 +35,7 @@ export async function fileSource(path: string, encoding?: string): Promise<Sourc
   if (stats.isDirectory()) throw new InputError(`${path} is a folder, and a file is needed.`);
   if (!stats.isFile()) throw new InputError(`${path} is a pipe or a device. Save it as a file first.`);
   const open = (): Readable => createReadStream(path, { highWaterMark: CHUNK_BYTES });
-  return { path, name: basename(path), size: stats.size, encoding, open };
+  return { path, name: basename(path), size: stats.size, encoding, isSeekable: !/\.gz$/i.test(path), open };
 }
 
 /** In lower case, without the dot, and looking past `.gz`. */
@@ -47,10 +49,10 @@ export function stemOf({ name }: Source): string {
 }
 
 export async function* readBytes(source: Source): AsyncGenerator<Buffer> {
-  const raw = await source.open();
-  const isGzipped = /\.gz$/i.test(source.name);
-  const stream = isGzipped ? pipeline(raw, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined) : raw;
   try {
+    const raw = await source.open();
+    const isGzipped = /\.gz$/i.test(source.name);
+    const stream = isGzipped ? pipeline(raw, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined) : raw;
     yield* stream as AsyncIterable<Buffer>;
   } catch (error) {
     const cause = codeOf(error)?.startsWith('Z_')
@@ -58,6 +60,17 @@ export async function* readBytes(source: Source): AsyncGenerator<Buffer> {
       : 'cannot read it';
     throw new InputError(`${source.path}: ${cause} (${messageOf(error)}).`, { cause: error });
   }
+}
+
+export async function readAllBytes(source: Source): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const bytes of readBytes(source)) {
+    parts.push(bytes);
+    if ((size += bytes.length) <= LIMITS.wholeFile) continue;
+    throw new InputError(`${source.path} is too large to read while it is compressed. Unpack it first.`);
+  }
+  return Buffer.concat(parts);
 }
 
 export function checkEncoding(encoding: string): void {

@@ -1,7 +1,7 @@
-// Assigns documents to train, dev and test, from their labels alone.
+// Assigns documents to train, dev and test, from their labels and sizes alone.
 import { InputError, Random, type TaskOptions, groupBy } from '@parlance/core';
 import type { Corpus } from '../corpus/corpus.js';
-import { SPLITS, type Split } from '../document.js';
+import { type DocumentEntry, SPLITS, type Split } from '../document.js';
 import { bySpeaker } from './by-speaker.js';
 import { closedSet, openSet } from './open-and-closed.js';
 
@@ -84,5 +84,30 @@ export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split
   if (speakers === entries.length) {
     onWarning?.('Every speaker has one document. Trials need speakers with two or more.');
   }
+  return splits;
+}
+
+/** The splits that `model` gives the same documents or their speakers, for another transcription of a corpus. */
+export function splitsLike(
+  corpus: Corpus,
+  model: Corpus,
+  { onWarning }: Pick<TaskOptions, 'onWarning'> = {},
+): (Split | undefined)[] {
+  const splitOfSpeaker = new Map(
+    model.entries
+      .filter(({ speaker, split }) => speaker && split)
+      .map(({ speaker, split }) => [speaker, split]),
+  );
+  const splits = corpus.entries.map(({ id, speaker }) => {
+    const twin = model.entries[model.rowOf(id) ?? -1] as DocumentEntry | undefined;
+    return twin && twin.speaker === speaker ? twin.split : splitOfSpeaker.get(speaker);
+  });
+  const unplaced = splits.filter((split) => !split).length;
+  if (unplaced === splits.length)
+    throw new InputError(`${model.name} has no split for any speaker of ${corpus.name}.`);
+  if (unplaced > 0)
+    onWarning?.(
+      `${unplaced} of ${splits.length} documents are in no split: ${model.name} has none for them.`,
+    );
   return splits;
 }

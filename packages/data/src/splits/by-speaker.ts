@@ -1,5 +1,5 @@
 // The usual split: no speaker in two parts, and few conversations cut.
-import { type Random, groupBy, range } from '@parlance/core';
+import { type Random, groupBy, range, sum } from '@parlance/core';
 import { labelCodes } from '../corpus/label-codes.js';
 import type { DocumentEntry } from '../document.js';
 import { type Unit, partition } from './partition.js';
@@ -17,7 +17,8 @@ export function bySpeaker(
     (own, unit): Unit => {
       for (const index of own) unitOf[index] = unit;
       const speakers = new Set(own.map((index) => speakerOf[index])).size;
-      return { speakers, documents: own.length, conversations: [] };
+      const words = sum(own.map((index) => entries[index].wordCount));
+      return { speakers, documents: own.length, words, conversations: [] };
     },
   );
   let shared = 0;

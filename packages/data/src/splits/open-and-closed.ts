@@ -16,7 +16,12 @@ export function openSet(
         'Give topics to ingest, with --metadata.',
     );
   }
-  const units = topics.map(([, own]) => ({ speakers: 1, documents: own.length, conversations: [] }));
+  const units = topics.map(([, own]) => ({
+    speakers: 1,
+    documents: own.length,
+    words: 0,
+    conversations: [],
+  }));
   const partOfTopic = new Map<string | undefined, number>(
     partition(units, shares, random).map((part, index) => [topics[index][0], part]),
   );

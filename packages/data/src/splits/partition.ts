@@ -5,6 +5,7 @@ import { type Random, range, sum } from '@parlance/core';
 export interface Unit {
   speakers: number;
   documents: number;
+  words: number;
   /** Numbered from 0; each is shared with another unit. */
   conversations: number[];
 }
@@ -49,9 +50,11 @@ function anneal(units: readonly Unit[], shares: readonly number[], parts: number
   const width = shares.length;
   const totalSpeakers = sum(units.map((unit) => unit.speakers));
   const totalDocuments = sum(units.map((unit) => unit.documents));
+  const totalWords = sum(units.map((unit) => unit.words)) || 1;
   const links = sum(units.map((unit) => unit.conversations.length));
   const speakers = shares.map(() => 0);
   const documents = shares.map(() => 0);
+  const words = shares.map(() => 0);
   // Speakers with several documents, who alone give positive trials.
   const recurring = shares.map(() => 0);
   const members = new Int32Array(links * width); // [conversation, part]
@@ -60,6 +63,7 @@ function anneal(units: readonly Unit[], shares: readonly number[], parts: number
     const unit = units[index];
     speakers[part] += sign * unit.speakers;
     documents[part] += sign * unit.documents;
+    words[part] += sign * unit.words;
     if (unit.documents > unit.speakers) recurring[part] += sign;
     for (const conversation of unit.conversations) members[conversation * width + part] += sign;
   };
@@ -71,7 +75,7 @@ function anneal(units: readonly Unit[], shares: readonly number[], parts: number
   const leastSpeakers = speakers.map((count) => Math.max(Math.min(count, 2), Math.floor(0.8 * count)));
   const leastRecurring = recurring.map((count) => Math.max(Math.min(count, 2), Math.floor(0.8 * count)));
 
-  // Sizes are held both in documents and in speakers, or one part would get all the speakers with few calls.
+  // Sizes are held in documents, speakers and words, or one part would get all the rare speakers or short calls.
   const stiffness = Math.max(links / units.length, 1) / 16;
   const strain = (size: number, total: number, share: number): number =>
     (Math.max(Math.abs(size / total - share) - TOLERANCE * share, 0) * units.length) ** 2;
@@ -79,6 +83,7 @@ function anneal(units: readonly Unit[], shares: readonly number[], parts: number
     let total = 0;
     for (let part = 0; part < width; part++) {
       total += stiffness * strain(speakers[part], totalSpeakers, shares[part]);
+      total += stiffness * strain(words[part], totalWords, shares[part]);
       total += stiffness * strain(documents[part], totalDocuments, shares[part]);
     }
     for (const conversation of units[index].conversations) {

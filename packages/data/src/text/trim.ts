@@ -16,11 +16,17 @@ export type Trimming = z.output<typeof trimmingSchema>;
 
 export const NO_TRIMMING: Trimming = Object.freeze({ skipUtterances: 0 });
 
+/** One trimming serves every document of a corpus, and may list thousands of lines. */
+const scriptedSets = new WeakMap<string[], Set<string>>();
+
 export function trim(utterances: readonly string[], trimming: Trimming): string[] {
   let kept = utterances.slice(trimming.skipUtterances);
   if (trimming.maskDigits) kept = kept.map((utterance) => utterance.replace(/\p{Nd}/gu, '0'));
-  const scripted = new Set(trimming.scriptedLines);
-  return scripted.size > 0 ? kept.filter((utterance) => !scripted.has(lineHash(utterance))) : kept;
+  const { scriptedLines } = trimming;
+  if (!scriptedLines?.length) return kept;
+  const scripted = scriptedSets.get(scriptedLines) ?? new Set(scriptedLines);
+  scriptedSets.set(scriptedLines, scripted);
+  return kept.filter((utterance) => !scripted.has(lineHash(utterance)));
 }
 
 /** Equal for lines with the same words, whatever their case and punctuation. */

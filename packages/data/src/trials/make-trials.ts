@@ -1,9 +1,10 @@
 // Builds base, hard and harder trials from a corpus's labels.
-import { InputError, Random, type TaskOptions } from '@parlance/core';
+import { InputError, Random, type TaskOptions, groupBy } from '@parlance/core';
 import type { Corpus } from '../corpus/corpus.js';
 import type { DocumentEntry, Split } from '../document.js';
 import { LEVELS, type Level, type Trial } from '../trial.js';
 import { type MatchLabel, type Pair, PairDrawer } from './draw-pairs.js';
+import { paperTrials } from './paper-protocol.js';
 
 export interface TrialOptions extends Pick<TaskOptions, 'onWarning'> {
   /** By default, the whole corpus. */
@@ -15,6 +16,8 @@ export interface TrialOptions extends Pick<TaskOptions, 'onWarning'> {
   levels?: readonly Level[];
   /** At each level a speaker has at most this many positive trials, and is in at most twice as many negative. */
   maxPerSpeaker?: number;
+  /** `paper`: the speech paper's greedy selection under its caps per topic, which matches and balances nothing. */
+  protocol?: 'balanced' | 'paper';
 }
 
 export type TrialCounts = Record<Level, { positive: number; negative: number }>;
@@ -30,6 +33,7 @@ export function makeTrials(corpus: Corpus, options: TrialOptions = {}): Trial[] 
   const place = split ? `the ${split} split of ${corpus.name}` : corpus.name;
   const entries = usableEntries(corpus, options);
   if (entries.length === 0) throw new InputError(explainNoDocuments(corpus, place, options));
+  if (options.protocol === 'paper') return drawAsThePaper(entries, place, options);
   const drawer = makeDrawer(entries, options);
   const trials: Trial[] = [];
   for (const level of LEVELS.filter((known) => levels?.includes(known) ?? true)) {
@@ -50,6 +54,34 @@ export function makeTrials(corpus: Corpus, options: TrialOptions = {}): Trial[] 
     }
   }
   return trials;
+}
+
+function drawAsThePaper(entries: DocumentEntry[], place: string, options: TrialOptions): Trial[] {
+  const { split = 'test', seed = 0, levels, onWarning } = options;
+  if (matchLabels(options).length > 0 || options.maxPerSpeaker !== undefined) {
+    throw new InputError(
+      "The paper's protocol has its own caps and matches nothing. Drop --match and --max-per-speaker.",
+    );
+  }
+  const sides = entries.filter(({ topic }) => topic !== undefined);
+  if (sides.length === 0)
+    throw new InputError(`The paper's protocol caps trials by topic, and no document in ${place} has one.`);
+  if (sides.length < entries.length)
+    onWarning?.(`${entries.length - sides.length} documents have no topic, and are in no trial.`);
+  // The paper takes its speakers in a drawn order.
+  const speakers = new Random(seed, 'speaker order').shuffled(
+    groupBy(sides, ({ speaker }) => speaker).values(),
+  );
+  const byLevel = groupBy(paperTrials(speakers.flat(), split, seed), ({ level }) => level);
+  return LEVELS.filter((level) => levels?.includes(level) ?? true).flatMap((level) => {
+    const trials = byLevel.get(level) ?? [];
+    const lacking = [true, false].find((same) => !trials.some((trial) => trial.same === same));
+    if (lacking === undefined) return trials;
+    const problem = `No ${level} trials from ${place}: the paper's protocol finds no ${lacking ? 'positive' : 'negative'} pair.`;
+    if (levels || level === 'base') throw new InputError(problem);
+    onWarning?.(problem);
+    return [];
+  });
 }
 
 /** How many trials `makeTrials` gives at each level. */

@@ -1,0 +1,38 @@
+// parlance inspect PATH
+import { stat } from 'node:fs/promises';
+import { type CorpusDescription, describeCorpus, openCorpus } from '@parlance/data';
+import type { ArgumentsOf, CommandResult } from '../command.js';
+import { corpusTable } from '../corpus-table.js';
+import type { inspectSpec } from '../specs/data.js';
+
+export async function run({ path }: ArgumentsOf<typeof inspectSpec>): Promise<CommandResult> {
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) {
+    const { inspectFolder } = await import('../inspect-folder.js');
+    return inspectFolder(path);
+  }
+  const corpus = await openCorpus(path);
+  await corpus.close();
+  const description = describeCorpus(corpus);
+  return {
+    json: { kind: 'corpus', ...description },
+    text: [corpusTable(description), ...details(description)].join('\n'),
+  };
+}
+
+function details(description: CorpusDescription): string[] {
+  const { wordsPerDocument: words, documentsPerSpeaker: documents, trimming } = description;
+  const counts = {
+    'Documents without a speaker': description.documentsWithoutSpeaker,
+    "Documents that repeat another's text": description.duplicates,
+    'Speakers in more than one split': description.speakersInSeveralSplits,
+    'Utterances skipped at the start of each document': trimming.skipUtterances,
+    'Scripted lines dropped': trimming.scriptedLines?.length ?? 0,
+  };
+  return [
+    `Words in a document: ${words.least} to ${words.most}, median ${words.median}`,
+    `Documents of a speaker: ${documents.least} to ${documents.most}, median ${documents.median}`,
+    ...Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [`${name}: ${count}`] : [])),
+    ...(trimming.maskDigits ? ['Digits are masked'] : []),
+    `Hash: ${description.hash}`,
+  ];
+}

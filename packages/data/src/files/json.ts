@@ -1,0 +1,56 @@
+// JSON and JSON Lines, with errors that say where.
+import { InputError, messageOf } from '@parlance/core';
+import { LIMITS } from '../limits.js';
+import { type Source, readLines } from './source.js';
+
+export type JsonObject = Record<string, unknown>;
+
+export interface JsonLine {
+  line: number;
+  value: JsonObject;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function parseJson(text: string, where: string): unknown {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${where}: not valid JSON (${messageOf(error)}).`, { cause: error });
+  }
+  if (isDeeperThan(value, LIMITS.depth)) {
+    throw new InputError(`${where}: the JSON is nested deeper than the limit of ${LIMITS.depth} levels.`);
+  }
+  return value;
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return depth === 0 || children.some((child) => isDeeperThan(child, depth - 1));
+}
+
+/** The objects of a JSON Lines file, some at a time. Blank lines are passed over. */
+export async function* readJsonLines(source: Source): AsyncGenerator<JsonLine[]> {
+  for await (const lines of readLines(source)) {
+    const objects: JsonLine[] = [];
+    for (const { number, text } of lines) {
+      // Trimming also drops the byte-order marks inside a file that was joined from several.
+      const json = text.trim();
+      if (!json) continue;
+      const where = `${source.path}:${number}`;
+      const value = json[0] === '{' && json !== '{' ? parseJson(json, where) : undefined;
+      if (!isObject(value)) throw new InputError(`${where}: JSONL needs one whole {…} object on each line.`);
+      objects.push({ line: number, value });
+    }
+    yield objects;
+  }
+}
+
+/** Whether the start of a JSON text has this key. A quotation mark inside a string is escaped, so speech cannot match. */
+export function hasKey(head: string, key: string): boolean {
+  return new RegExp(`[{,]\\s*"${key}"\\s*:`).test(head);
+}

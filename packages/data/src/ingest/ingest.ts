@@ -1,0 +1,222 @@
+// Reads transcripts of any format into a corpus file, by streaming.
+import { rename, rm } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError, type TaskOptions, groupBy, reportProgress, writeAtomic } from '@parlance/core';
+import { openCorpus } from '../corpus/corpus-file.js';
+import type { Document } from '../document.js';
+import { checkEncoding } from '../files/source.js';
+import { withSources } from '../files/walk.js';
+import { formatNamed } from '../readers/formats.js';
+import { COLUMN_ROLES, type ReadContext, type ReadOptions } from '../readers/reader.js';
+import { NO_TRIMMING, type Trimming, trim } from '../text/trim.js';
+import type { Trial } from '../trial.js';
+import { type LabelOptions, Labeller } from './labeller.js';
+import { type Plan, type PlannedFile, planFiles } from './plan.js';
+import { readDocuments } from './read-documents.js';
+import { type IngestReport, Ledger } from './report.js';
+import { type ScriptedLine, findScriptedLines } from './scripted-lines.js';
+import { similarNames } from './similar-names.js';
+import { Tally } from './tally.js';
+
+export interface IngestOptions extends ReadOptions, LabelOptions, TaskOptions {
+  /** One of `FORMATS`. By default each file's format is recognised. */
+  format?: string;
+  /** Utterances dropped from the start of every document, where people introduce themselves. */
+  skipUtterances?: number;
+  /** Every digit becomes 0. */
+  maskDigits?: boolean;
+  /** Drops the lines that at least this many speakers say word for word. */
+  dropScripted?: number;
+  /** The fewest words in a scripted line: 6 by default, because short ones such as "you know" are style. */
+  scriptedWords?: number;
+}
+
+const DEFAULT_SCRIPTED_WORDS = 6;
+
+/**
+ * Reads files, folders and zip archives, and writes their documents to `out`, replacing it.
+ *
+ * @example const report = await ingest(['calls/'], 'calls.arrow', { speakerMap: 'who.csv', skipUtterances: 5 });
+ */
+export async function ingest(
+  paths: readonly string[],
+  out: string,
+  options: IngestOptions = {},
+): Promise<IngestReport> {
+  checkOptions(paths, options);
+  const format = options.format === undefined ? undefined : formatNamed(options.format);
+  const ledger = new Ledger();
+  const { encoding, signal, speakerMap, aliases, metadata = [] } = options;
+  const ownFiles = new Set(
+    [out, speakerMap, aliases, ...metadata].flatMap((path) => (path ? [resolve(path)] : [])),
+  );
+  const onSkip = (path: string, reason: string): void => ledger.leaveOut('files', reason, path);
+  return withSources(paths, { encoding, signal, onSkip }, async (found) => {
+    const sources = found.filter(({ path, isNamed }) => isNamed || !ownFiles.has(resolve(path)));
+    const plan = await planFiles(sources, format, options, ledger);
+    const labeller = await Labeller.open(plan.files, options, ledger);
+    return writeAtomic(out, (temporary) => new Ingestion(plan, labeller, ledger, options).write(temporary));
+  });
+}
+
+function checkOptions(paths: readonly string[], options: IngestOptions): void {
+  if (paths.length === 0) throw new InputError('Name at least one file or folder to ingest.');
+  if (options.encoding !== undefined) checkEncoding(options.encoding);
+  for (const [flag, value, least] of [
+    ['--skip-utterances', options.skipUtterances, 0],
+    ['--drop-scripted', options.dropScripted, 2],
+    ['--scripted-words', options.scriptedWords, 1],
+  ] as const) {
+    if (value !== undefined && !(Number.isSafeInteger(value) && value >= least)) {
+      throw new InputError(`${flag} must be a whole number of ${least} or more, not ${value}.`);
+    }
+  }
+  const unknown = Object.keys(options.columns ?? {}).find(
+    (name) => !COLUMN_ROLES.some((role) => role === name),
+  );
+  if (unknown !== undefined)
+    throw new InputError(`--column cannot set "${unknown}". Use: ${COLUMN_ROLES.join(', ')}.`);
+}
+
+class Ingestion {
+  #tally = new Tally();
+  #scripted: ScriptedLine[] = [];
+  readonly #pairs: Trial[] = [];
+  readonly #emptied = new Set<string>();
+  /** How the inputs that are corpora themselves were trimmed. */
+  readonly #trimmedBefore = new Map<PlannedFile, Trimming>();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly labeller: Labeller,
+    private readonly ledger: Ledger,
+    private readonly options: IngestOptions,
+  ) {}
+
+  async write(path: string): Promise<IngestReport> {
+    const { writeArrow } = await import('../corpus/arrow-writer.js');
+    const { plan, labeller, ledger, options } = this;
+    const { skipUtterances = 0, maskDigits } = options;
+    const trimming: Trimming = { skipUtterances, ...(maskDigits && { maskDigits }) };
+    const documents = readDocuments(
+      plan.files,
+      labeller,
+      (file) => this.#contextFor(file),
+      `${path}.parts`,
+      options,
+    );
+    await writeArrow(path, this.#trimmed(documents, trimming, 'by --skip-utterances'), trimming);
+
+    // What depends on the whole corpus takes a second pass.
+    const revision = labeller.revision();
+    const before = this.#earlierTrimming();
+    if (revision || options.dropScripted || !isDeepStrictEqual(before, NO_TRIMMING)) {
+      const draft = `${path}.draft`;
+      await rename(path, draft);
+      const corpus = await openCorpus(draft).finally(() => rm(draft));
+      try {
+        const speakers = corpus.entries.map(revision ?? (({ speaker }) => speaker));
+        if (options.dropScripted) {
+          const least = {
+            speakers: options.dropScripted,
+            words: options.scriptedWords ?? DEFAULT_SCRIPTED_WORDS,
+          };
+          this.#scripted = await findScriptedLines(corpus, speakers, least, options);
+        }
+        async function* revised(): AsyncGenerator<Document[]> {
+          let done = 0;
+          for await (const batch of corpus.batches()) {
+            yield batch.map((document) => ({ ...document, speaker: speakers[done++] }));
+            await reportProgress(options, { task: 'revising', done, total: speakers.length });
+          }
+        }
+        const scriptedLines = this.#scripted.map(({ hash }) => hash);
+        const second = this.#trimmed(revised(), { skipUtterances: 0, scriptedLines }, 'scripted');
+        await writeArrow(path, second, combine(before, { ...trimming, scriptedLines }));
+      } finally {
+        await corpus.close();
+      }
+    }
+    labeller.finish();
+    const pairs = this.#pairs.filter(({ id, left, right }) => {
+      const isWhole = !this.#emptied.has(left) && !this.#emptied.has(right);
+      if (!isWhole) ledger.leaveOut('pairs', 'one of the texts is empty', id ?? left);
+      return isWhole;
+    });
+    for (const note of this.#tally.advice()) ledger.note(note);
+    return {
+      files: Object.fromEntries(
+        [...groupBy(plan.files, ({ format }) => format)].map(([format, own]) => [format, own.length]),
+      ),
+      ...this.#tally.counts(),
+      leftOut: ledger.leftOut,
+      similarNames: similarNames(labeller.names),
+      scriptedLines: this.#scripted.map(({ text, speakers }) => ({ text, speakers })),
+      notes: ledger.notes,
+      pairs,
+    };
+  }
+
+  #contextFor(file: PlannedFile): ReadContext {
+    const { leaveOut, note, once } = this.ledger;
+    return {
+      options: this.options,
+      companions: this.plan.companions,
+      leaveOut,
+      note,
+      once,
+      onPair: (pair) => this.#pairs.push(pair),
+      onTrimmed: (trimming) => this.#trimmedBefore.set(file, trimming),
+    };
+  }
+
+  async *#trimmed(
+    batches: AsyncIterable<Document[]>,
+    trimming: Trimming,
+    reason: string,
+  ): AsyncGenerator<Document> {
+    const tally = (this.#tally = new Tally());
+    for await (const documents of batches) {
+      for (const document of documents) {
+        const { id, utterances: whole } = document;
+        document.utterances = trim(whole, trimming);
+        const cut = whole.length - document.utterances.length;
+        if (cut > 0) this.ledger.leaveOut('utterances', reason, id, cut);
+        if (document.utterances.length === 0) {
+          this.#emptied.add(id);
+          this.ledger.leaveOut('documents', cut > 0 ? 'no utterance is left after trimming' : 'no text', id);
+          continue;
+        }
+        tally.add(document);
+        yield document;
+      }
+    }
+    if (tally.counts().documents === 0)
+      throw new InputError(`No document has any text.${this.ledger.explain()}`);
+  }
+
+  #earlierTrimming(): Trimming {
+    const [first, ...others] = this.plan.files;
+    const trimmingOf = (file: PlannedFile): Trimming => this.#trimmedBefore.get(file) ?? NO_TRIMMING;
+    const odd = others.find((file) => !isDeepStrictEqual(trimmingOf(file), trimmingOf(first)));
+    if (odd) {
+      throw new InputError(
+        `${first.path} and ${odd.path} were trimmed differently, and a corpus records one trimming. ` +
+          'Ingest the raw transcripts together, or each with the same options first.',
+      );
+    }
+    return trimmingOf(first);
+  }
+}
+
+function combine(first: Trimming, second: Trimming): Trimming {
+  const scriptedLines = [
+    ...new Set([first, second].flatMap((trimming) => trimming.scriptedLines ?? [])),
+  ].sort();
+  return {
+    skipUtterances: first.skipUtterances + second.skipUtterances,
+    ...((first.maskDigits || second.maskDigits) && { maskDigits: true }),
+    ...(scriptedLines.length > 0 && { scriptedLines }),
+  };
+}

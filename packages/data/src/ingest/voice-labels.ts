@@ -1,0 +1,66 @@
+// Labels such as SPEAKER_00 name a voice within one conversation. Taken as people, they would corrupt every trial.
+
+const NUMBERED =
+  /^(?:(?:(?:unknown |unidentified )?speaker|spkr?|voice|channel|ch|participant|person|guest|sprecher(?:in)?|locuteur|intervenant|hablante|orador|parlante|spreker|спикер|说话人|說話人|发言人|話者|화자)(?:[\s_#-]*\d{1,3}|[\s_-][a-z])|[a-z]|[sp]?\d{1,2})$/iu;
+const BARE = /^(?:[a-z]|[sp]?\d+)$/i;
+const ROLE =
+  /^(agent|customer|client|caller|callee|operator|interviewer|interviewee|respondent|moderator|host|doctor|patient|therapist|teacher|student)(?:[\s_-]?\d)?$/i;
+const ANONYMOUS =
+  /^(?:(?:unknown|unidentified)(?:[\s_](?:speaker|male|female))?|speaker(?:[\s_]unknown)?|participant|guest|anonymous|me|you|them|man|woman|iphone|ipad|zoom user)$/i;
+
+/** A label that numbers voices. A table may also number its speakers this way throughout. */
+export function isNumbered(label: string): boolean {
+  return NUMBERED.test(label);
+}
+
+/** A label that is never one person. */
+export function isImpersonal(label: string): boolean {
+  return ROLE.test(label) || ANONYMOUS.test(label);
+}
+
+/** Whether a transcript's label, such as SPEAKER_00 or Agent, names a voice in that file only. */
+export function isLocalLabel(label: string): boolean {
+  return isNumbered(label) || isImpersonal(label);
+}
+
+export function roleIn(label: string): string | undefined {
+  return ROLE.exec(label)?.[1].toLowerCase();
+}
+
+/** Watches the numbered speakers of tables, to tell whether the numbering starts afresh in each conversation. */
+export class NumberingSurvey {
+  readonly #labelsIn = new Map<string, string[]>();
+  #numbered = 0;
+  #others = 0;
+
+  add(scope: string, label: string, numbered: boolean): void {
+    if (!numbered) {
+      this.#others++;
+      return;
+    }
+    this.#numbered++;
+    const labels = this.#labelsIn.get(scope);
+    if (!labels) this.#labelsIn.set(scope, [label]);
+    else if (!labels.includes(label)) labels.push(label);
+  }
+
+  get example(): string | undefined {
+    return this.#labelsIn.values().next().value?.[0];
+  }
+
+  /** It does if one conversation uses every label there is, or if one label is in nearly every conversation. */
+  startsAfresh(): boolean {
+    const scopes = new Map<string, number>();
+    let fullest = 0;
+    for (const labels of this.#labelsIn.values()) {
+      fullest = Math.max(fullest, labels.length);
+      for (const label of labels) scopes.set(label, (scopes.get(label) ?? 0) + 1);
+    }
+    if (this.#labelsIn.size < 2) return false;
+    // Among ids such as 1204 and 377, a 7 is an id too.
+    if (this.#others > this.#numbered && [...scopes.keys()].every((label) => BARE.test(label))) return false;
+    return (
+      scopes.size === fullest || [...scopes.values()].some((count) => count >= 0.9 * this.#labelsIn.size)
+    );
+  }
+}
