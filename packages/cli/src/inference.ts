@@ -18,8 +18,8 @@ export async function withModel<Result>(
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
     throw new InputError(`--threads must be a whole number above 0, not ${threads}.`);
   }
-  void plugin;
-  const model = await loadModel(source, { ...task, device, threads, precision });
+  const encoderLoaders = plugin && { plugin: (await import('@parlance/train')).pluginEncoderLoader(plugin) };
+  const model = await loadModel(source, { ...task, device, threads, precision, encoderLoaders });
   return use(model).finally(() => model.dispose());
 }
 

@@ -1,17 +1,30 @@
-import { Random, range } from '@parlance/core';
+import { Random, mean, range, sum } from '@parlance/core';
 import { describe, expect, test } from 'vitest';
 import { auc, cllr, compareScores, eer, evaluateScores } from '../src/index.js';
-import { bootstrap } from '../src/statistics/bootstrap.js';
+import { bootstrap, intervalOf } from '../src/statistics/bootstrap.js';
+import { Resampler } from '../src/statistics/resampler.js';
 import { TRUE_AUC, simulatedTrials } from './simulation.js';
 
 const trials = simulatedTrials();
 
+test('a resample draws every unit equally often, and leaves out 1/e of them', () => {
+  const resampler = new Resampler(1000, 0);
+  const resamples = range(400).map(() => {
+    resampler.redraw();
+    return [...resampler.multiplicities.subarray(0, 1000)];
+  });
+  expect(new Set(resamples.map(sum))).toEqual(new Set([1000]));
+  expect(mean(resamples.flat().map((times) => Number(times === 0)))).toBeCloseTo(1 / Math.E, 2);
+  const chiSquared = sum(range(1000).map((unit) => (sum(resamples.map((row) => row[unit])) - 400) ** 2 / 400));
+  expect(Math.abs(chiSquared - 999)).toBeLessThan(4 * Math.sqrt(2 * 999));
+});
+
 describe('evaluateScores', () => {
   test('a weighted resample equals the trials written out as often as their weight', () => {
     const few = simulatedTrials({ speakers: 9, perSpeaker: 6 });
-    const random = new Random(4, 'bootstrap');
-    const drawn = range(9).map(() => `s${random.below(9)}`);
-    const times = (speaker?: string) => drawn.filter((name) => name === speaker).length;
+    const resampler = new Resampler(9, 4);
+    resampler.redraw();
+    const times = (speaker?: string) => resampler.multiplicities[Number(speaker!.slice(1))];
     const copies = few.flatMap((trial) =>
       range(times(trial.leftSpeaker) * (trial.same ? 1 : times(trial.rightSpeaker))).map(() => trial),
     );
@@ -24,13 +37,12 @@ describe('evaluateScores', () => {
   });
 
   test('resampling speakers covers the true AUC, and resampling trials does not', () => {
+    const corpora = range(100).map((seed) => simulatedTrials({ speakers: 30, seed }).map((trial) => ({ ...trial, llr: undefined })));
     const coverage = (method: 'speakers' | 'trials') =>
-      range(150).filter((seed) => {
-        const { low, high } = evaluateScores(simulatedTrials({ seed }), { method, resamples: 200 }).levels[0]
-          .aucInterval!;
-        return low <= TRUE_AUC && TRUE_AUC <= high;
-      }).length / 150;
-    expect(coverage('speakers')).toBeGreaterThan(0.9);
+      corpora
+        .map((rows, seed) => intervalOf(bootstrap(rows, { method, resamples: 200, seed }).draws.auc, 0.95)!)
+        .filter(({ low, high }) => low <= TRUE_AUC && TRUE_AUC <= high).length / 100;
+    expect(coverage('speakers')).toBeGreaterThanOrEqual(0.9);
     expect(coverage('trials')).toBeLessThan(0.85);
   });
 

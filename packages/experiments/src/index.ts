@@ -1,3 +1,4 @@
 export * from './benchmark/index.js';
 export * from './evaluate/index.js';
 export * from './sweep/index.js';
+export * from './verify/index.js';

@@ -142,7 +142,7 @@ async function measureModel(
     recallAt: args['recall-at'],
   };
   return {
-    subject: `${args.model} on ${args.trials ?? `the ${split ?? 'test'} speakers`} of ${corpus.name}`,
+    subject: `${args.model} on ${corpus.name}, with ${args.trials ?? `trials from its ${split ?? 'test'} speakers`}`,
     ...(await withModel(args, options, (model) => evaluateModel(model, corpus, { ...options, ...settings }))),
   };
 }

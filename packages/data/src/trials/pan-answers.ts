@@ -7,11 +7,12 @@ import type { ScoredTrial } from '../trial.js';
 const NON_ANSWER = 0.5;
 
 const name = z.union([z.string(), z.number().transform(String)], 'needs text or a number');
-const value = z.number().min(0).max(1);
+const IN_RANGE = 'needs a number from 0 to 1';
+const value = z.number().min(0, IN_RANGE).max(1, IN_RANGE);
 const answerSchema = z.object({
   id: name,
   // One real submission wraps each value in a list.
-  value: z.union([value, z.tuple([value]).transform(([only]) => only)], 'needs a number from 0 to 1'),
+  value: z.union([value, z.tuple([value]).transform(([only]) => only)], IN_RANGE),
 });
 const truthSchema = z.object({
   id: name,

@@ -1,10 +1,11 @@
 // The bootstrap. Trials that share a speaker are not independent, so a resample draws speakers: with
 // multiplicities m, a positive trial weighs mᵢ and a negative one mᵢmⱼ. Nothing is sorted or copied per resample.
-import { InputError, Random, mean, softplus } from '@parlance/core';
+import { InputError, mean, range, softplus } from '@parlance/core';
 import type { ScoredTrial } from '@parlance/data';
 import { aucOf, eerOf, nearestPointEerOf } from '../metrics/discrimination.js';
 import { type Ranking, type Tally, rank } from '../metrics/ranking.js';
 import { quantile } from './distributions.js';
+import { Resampler } from './resampler.js';
 
 export const BOOTSTRAP_METHODS = ['speakers', 'trials', 'paper'] as const;
 export type BootstrapMethod = (typeof BOOTSTRAP_METHODS)[number];
@@ -74,7 +75,8 @@ export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOpti
   const groupOf = method === 'paper' ? ranking.groupOf : mergeRuns(ranking);
   const positive = classOf(trials, true, groupOf, units);
   const negative = classOf(trials, false, groupOf, units);
-  const multiplicities = new Uint32Array(units.count + 1).fill(1);
+  const resampler = new Resampler(units.count, seed);
+  const { multiplicities } = resampler;
   const calibrated = trials.every(({ llr }) => llr !== undefined);
 
   const measure = (): Measures<number> => {
@@ -94,9 +96,8 @@ export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOpti
 
   const observed = measure();
   const draws: Measures<number[]> = { auc: [], eer: [], cllr: [] };
-  const random = new Random(seed, 'bootstrap');
   for (let resample = 0; resample < resamples; resample++) {
-    redraw(multiplicities, units.count, random);
+    resampler.redraw();
     const { auc, eer, cllr } = measure();
     if (Number.isNaN(auc)) continue;
     draws.auc.push(auc);
@@ -164,7 +165,7 @@ interface TrialClass {
   /** Each trial's part of Cllr, in bits. */
   cost: Float64Array;
   /** Reused by every resample: the weight of the first n trials, and the weight in each group. */
-  running: Float64Array;
+  running: Int32Array;
   tally: Float64Array;
 }
 
@@ -174,12 +175,13 @@ function classOf(
   groupOf: Uint32Array,
   units: Units,
 ): TrialClass {
-  const members = Uint32Array.from(trials.keys())
-    .filter((index) => (trials[index].same === true) === same)
-    .sort((a, b) => groupOf[a] - groupOf[b]);
+  // A counting sort: `ends` holds each group's size, then its start, and finally its end.
+  const own = range(trials.length).filter((index) => (trials[index].same === true) === same);
   const ends = new Uint32Array(groupOf.reduce((highest, group) => Math.max(highest, group), 0) + 1);
-  for (const index of members) ends[groupOf[index]]++;
-  for (let group = 1; group < ends.length; group++) ends[group] += ends[group - 1];
+  for (const index of own) ends[groupOf[index]]++;
+  for (let group = 0, start = 0; group < ends.length; group++) [ends[group], start] = [start, start + ends[group]];
+  const members = new Uint32Array(own.length);
+  for (const index of own) members[ends[groupOf[index]]++] = index;
   return {
     ends,
     first: members.map((index) => units.first[index]),
@@ -188,16 +190,16 @@ function classOf(
       members,
       (index) => softplus((same ? -1 : 1) * (trials[index].llr ?? 0)) / Math.LN2,
     ),
-    running: new Float64Array(members.length + 1),
+    running: new Int32Array(members.length + 1),
     tally: new Float64Array(ends.length),
   };
 }
 
 /** Fills the class's tally and returns its total weight. */
-function weigh({ ends, first, second, running, tally }: TrialClass, multiplicities: Uint32Array): number {
+function weigh({ ends, first, second, running, tally }: TrialClass, multiplicities: Int32Array): number {
   let total = 0;
   for (let member = 0; member < first.length; member++) {
-    total += multiplicities[first[member]] * multiplicities[second[member]];
+    total = (total + Math.imul(multiplicities[first[member]], multiplicities[second[member]])) | 0;
     running[member + 1] = total;
   }
   for (let group = 0, below = 0; group < ends.length; group++) {
@@ -208,15 +210,10 @@ function weigh({ ends, first, second, running, tally }: TrialClass, multipliciti
   return total;
 }
 
-function totalCost({ first, second, cost }: TrialClass, multiplicities: Uint32Array): number {
+function totalCost({ first, second, cost }: TrialClass, multiplicities: Int32Array): number {
   let total = 0;
   for (let member = 0; member < cost.length; member++) {
     total += multiplicities[first[member]] * multiplicities[second[member]] * cost[member];
   }
   return total;
-}
-
-function redraw(multiplicities: Uint32Array, count: number, random: Random): void {
-  multiplicities.fill(0, 0, count);
-  for (let draw = 0; draw < count; draw++) multiplicities[random.below(count)]++;
 }

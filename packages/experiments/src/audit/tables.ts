@@ -18,7 +18,7 @@ export function auditTables({ slices, shortcuts }: Audit): ReportTable[] {
   };
   const byShortcut: ReportTable = {
     caption: 'AUC of shortcuts',
-    note: 'Each says "same speaker" when the two documents are alike in that respect alone.',
+    note: 'Each says "same speaker" when the two documents are alike in that respect. Far below 0.5, its reverse is a shortcut.',
     columns: [{ label: 'scorer' }, ...figureColumns(...levels)],
     rows: [
       ['the model', ...shortcuts[0].levels.map(({ auc, modelLead }) => auc + modelLead.difference)],

@@ -1,12 +1,12 @@
 // Does the score fall when the topic is shared? Only different-speaker pairs from different conversations are used,
 // so that nothing but topic separates the two groups.
-import { groupBy } from '@parlance/core';
+import { groupBy, mean } from '@parlance/core';
 import { auc } from '@parlance/eval';
 import { type AuditTrial, valuesOf } from './slices.js';
 import type { TopicOverlap } from './topic-overlap.js';
 
 export interface TopicPreference {
-  /** The topic labels or, failing those, the upper and lower half by overlap of content words. */
+  /** The topic labels or, failing those, whether more content words are shared than on average. */
   by: 'label' | 'overlap';
   sameTopic: number;
   differentTopic: number;
@@ -39,11 +39,11 @@ export function topicPreference(
     if (byLabel) return byLabel;
   }
   const overlaps = pairs.map(({ left, right }) => overlap(left, right));
-  const median = Float64Array.from(overlaps).sort()[overlaps.length >> 1];
+  const usual = mean(overlaps);
   return preference(
     'overlap',
     pairs,
-    overlaps.map((value) => value > median),
+    overlaps.map((value) => value > usual),
   );
 }
 

@@ -1,0 +1,125 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sigmoid } from '@parlance/core';
+import { openModel } from '@parlance/models';
+import { describe, expect, test } from 'vitest';
+import { scratchFolder } from '../../../tools/testing/index.js';
+import { explanationPage, identify, readRecordings, verify } from '../src/verify/index.js';
+import { documents, inventedModel } from './invented-model.js';
+
+const { model, corpus } = await inventedModel();
+const [one, two, three] = documents.filter(({ speaker }) => speaker === 'speaker7').map(({ utterances }) => utterances);
+const withRatio = (llr: number) => openModel({ ...model.stored, calibration: { ...model.stored.calibration!, scale: 0, offset: llr } });
+
+describe('verify', () => {
+  test("gives the model's ratio, and the probability by Bayes' rule", async () => {
+    const { llr } = await model.compare(one, two);
+    const result = await verify(model, [one], [two], { prior: 0.2 });
+    expect(result).toMatchObject({ llr, likelihoodRatio: Math.exp(llr!), prior: 0.2, warnings: [] });
+    expect(result.probability).toBeCloseTo(sigmoid(llr! - Math.log(4)), 12);
+  });
+
+  test.each([
+    [3, {}, 'same'],
+    [-3, {}, 'different'],
+    [2, {}, 'undecided'],
+    [2, { threshold: 0.8 }, 'same'],
+    [3, { prior: 0.001 }, 'different'],
+  ])('a log ratio of %d with %o is %s', async (llr, options, decision) => {
+    expect((await verify(await withRatio(llr), [one], [two], options)).decision).toBe(decision);
+  });
+
+  test('does not decide on a few words, or without calibration', async () => {
+    const short = await verify(await withRatio(3), [['well yeah']], [two]);
+    expect(short.decision).toBe('undecided');
+    expect(short.warnings[0]).toContain('The left text is too short: it has 2 words');
+    const raw = await verify(await openModel({ ...model.stored, calibration: undefined }), [one], [two]);
+    expect([raw.decision, raw.llr, raw.warnings]).toEqual(['undecided', undefined, [expect.stringContaining('not calibrated')]]);
+  });
+
+  test.each([
+    ['another language', [two.map((line) => line.replace(/\w+/g, 'да'))]],
+    ['capital letters and punctuation', [two.map((line) => `Well, ${line}.`)]],
+    ['cut into turns', [[two.join(' ')]]],
+    ['calibrated on shorter texts', [two, three, two, three]],
+    ['share whole passages', [one]],
+  ])('warns: %s', async (warning, right) => {
+    expect((await verify(model, [one], right)).warnings).toContainEqual(expect.stringContaining(warning));
+  });
+
+  test('warns of a ratio larger than the calibration trials can support', async () => {
+    expect((await verify(await withRatio(20), [one], [two])).warnings).toEqual([expect.stringContaining('extrapolation')]);
+  });
+
+  test('trims each recording once, as the training texts were', async () => {
+    const skipping = await openModel({ ...model.stored, trimming: { skipUtterances: 5 } });
+    const { score, left } = await verify(skipping, [one, two], [three]);
+    expect(score).toBe((await model.compare([...one.slice(5), ...two.slice(5)], three.slice(5))).score);
+    expect(left).toMatchObject({ recordings: 2, utterances: 50 });
+    await expect(verify(skipping, [one.slice(0, 5)], [three])).rejects.toThrow('after the first 5 utterances');
+  });
+});
+
+test("the explanation shows features and attention, with users' text as text", async () => {
+  const attention = [[{ text: '<b>', weight: 0.75 }, { text: 'well', weight: 0.25 }]];
+  const contribution = { view: 'words', feature: 'well', leftCount: 7, rightCount: 9, contribution: -0.5 };
+  const explaining = Object.assign(await openModel(model.stored), { attention: async () => attention, explain: async () => [contribution, { ...contribution, feature: '<i>', contribution: 0.25 }] });
+  const sides = [[['<script> well', ...one]], [two]] as const;
+  const page = await explanationPage(explaining, sides, await verify(explaining, ...sides), { names: ['<u>', 'right'] });
+  expect(page).toMatch(/For one speaker.*&lt;i&gt;.*\+0\.25[^]*For two speakers.*well.*-0\.50/);
+  expect(page).toContain('title="75.000%">&lt;b&gt;</span>');
+  expect(page).toContain('title="-0.50">well</span>');
+  expect(page).not.toMatch(/<(script|b|i|u)>/);
+});
+
+describe('identify', () => {
+  test("ranks speakers by their documents' mean score", async () => {
+    const { candidates, warnings } = await identify(model, corpus, [one]);
+    const own = documents.filter(({ speaker }) => speaker === candidates[0].speaker);
+    const scores = await Promise.all(own.map(async (document) => (await model.compare(one, document)).score));
+    expect(candidates[0]).toMatchObject({ rank: 1, documents: 4, score: expect.closeTo(scores.reduce((a, b) => a + b) / 4, 9) });
+    expect(candidates.map(({ score }) => score)).toEqual(candidates.map(({ score }) => score).sort((a, b) => b - a));
+    expect(warnings).toEqual([expect.stringContaining('matches itself')]);
+  });
+
+  test("leaves out a corpus document's own conversation", async () => {
+    const { candidates } = await identify(model, corpus, { id: documents[0].id });
+    const reduced = candidates.filter((candidate) => candidate.documents === 3).map(({ speaker }) => speaker);
+    expect(reduced.sort()).toEqual([documents[0].speaker, documents[1].speaker].sort());
+    await expect(identify(model, corpus, { id: 'nope' })).rejects.toThrow('no document "nope"');
+  });
+});
+
+describe('readRecordings', () => {
+  const folder = scratchFolder();
+  const meeting = (name: string, ...turns: string[]) => {
+    const cues = turns.map((turn, index) => `00:00:0${index}.000 --> 00:00:0${index}.900\n${turn}\n`);
+    writeFileSync(join(folder, name), ['WEBVTT\n', ...cues].join('\n'));
+    return join(folder, name);
+  };
+  mkdirSync(join(folder, 'all'));
+  const may = meeting('all/may.vtt', 'Zoë: one', 'Raj: two', 'Zoë: three');
+  const june = meeting('all/june.vtt', 'Raj: four', 'Zoë (phone): five');
+  const anonymous = ['a', 'b'].map((name) => meeting(`${name}.vtt`, `Speaker 1: ${name}1`, `Speaker 2: ${name}2`));
+
+  test('takes one voice from each file', async () => {
+    expect(await readRecordings([may], { speakers: ['ZOE\u0308'] })).toEqual([['one', 'three']]);
+    expect(await readRecordings([may, june], { speakers: ['Raj'] })).toEqual([['two'], ['four']]);
+    expect(await readRecordings(anonymous, { speakers: ['Speaker 2', 'Speaker 1'] })).toEqual([['a2'], ['b1']]);
+  });
+
+  test('passes over the files of a folder that lack the speaker, and says so', async () => {
+    const warnings: string[] = [];
+    const read = (...speakers: string[]) => readRecordings([join(folder, 'all')], { speakers, onWarning: (warning) => warnings.push(warning) });
+    expect(await read('Zoë')).toEqual([['one', 'three']]);
+    expect(await read('Zoë', 'Zoë (phone)')).toEqual([['five'], ['one', 'three']]);
+    expect(warnings).toEqual([expect.stringContaining('1 of the 2 files')]);
+  });
+
+  test('never guesses who is meant', async () => {
+    await expect(readRecordings([may])).rejects.toThrow('2 speakers: "Zoë", "Raj"');
+    await expect(readRecordings([may, june], { speakers: ['Zoë'] })).rejects.toThrow('june.vtt has no speaker "Zoë"');
+    await expect(readRecordings(anonymous, { speakers: ['Speaker 1'] })).rejects.toThrow('within one file only');
+    await expect(readRecordings([may, june, may], { speakers: ['Zoë', 'Raj'] })).rejects.toThrow('2 names for 3 files');
+  });
+});
