@@ -40,7 +40,7 @@ export async function assembleJob(job: Job, precision: Precision, mode: Executio
     const draw = { batch: new Random(batch), each: passages.map((_, index) => new Random(batch, index)), sharePairMasks };
     return {
       chunks: [assembly.objective.network.prepare(passages, draw)],
-      targets: batchTargets(passages, new Map(), recipe.losses, sharePairMasks),
+      targets: batchTargets(passages.map(({ speaker }) => ({ id: "", speaker })), new Map(), recipe.losses, sharePairMasks),
     };
   };
   let steps = 0;
