@@ -1,3 +1,4 @@
+export { isLowerBetter } from './direction.js';
 export { describeChanges, flattenSettings } from './flatten.js';
 export type { MetricLine } from './metric-log.js';
 export { type StoredRun, findRuns, readMetrics, readRun } from './read.js';

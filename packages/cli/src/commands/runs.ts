@@ -1,7 +1,7 @@
 // parlance runs list|compare|sync
 import { resolve } from 'node:path';
 import { InputError, type TaskOptions, sum } from '@parlance/core';
-import { type StoredRun, compareRuns, findRuns, mlflowSettings, syncRuns } from '@parlance/tracking';
+import { type StoredRun, compareRuns, findRuns, isLowerBetter, mlflowSettings, syncRuns } from '@parlance/tracking';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import type { runsSpec } from '../specs/sweeps.js';
 import { formatTable } from '../table.js';
@@ -35,8 +35,9 @@ function list(runs: StoredRun[], sortBy: string | undefined): CommandResult {
       `No run has the metric ${sortBy}. They have: ${[...known].join(', ') || 'none yet'}.`,
     );
   }
+  const sign = isLowerBetter(metric) ? -1 : 1;
   const rankOf = ({ summary }: StoredRun): number =>
-    Number.isFinite(summary[metric]) ? summary[metric] : -Number.MAX_VALUE;
+    Number.isFinite(summary[metric]) ? sign * summary[metric] : -Number.MAX_VALUE;
   const ordered = sortBy ? runs.toSorted((a, b) => rankOf(b) - rankOf(a)) : runs;
   const rows = ordered.map(({ folder, kind, status, seed, startedAt, endedAt, summary }) => [
     folder,

@@ -1,0 +1,162 @@
+// Installs Parlance as its users would, in empty folders outside the checkout, and uses it.
+// Usage: node tools/packaging/check.js [tarball] [git] [workspaces] [nodes]    (default: all)
+// The git check installs the last commit, not the working tree.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { filesIn, readWorkspaces } from './workspaces.js';
+
+const NODE_VERSIONS = [20, 22, 24];
+const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
+
+const checkout = resolve('.');
+const scratch = mkdtempSync(join(tmpdir(), 'parlance-packages-'));
+const workspaces = readWorkspaces();
+const libraries = workspaces.filter(({ manifest }) => manifest.exports).map(({ name }) => name);
+const env = { ...process.env, MLFLOW_TRACKING_URI: '' };
+
+function run(cwd, program, ...args) {
+  return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
+}
+
+function newProject(name, ...installArguments) {
+  const project = join(scratch, name);
+  mkdirSync(project);
+  writeFileSync(join(project, 'package.json'), '{ "type": "module", "private": true }');
+  run(project, 'npm', ...INSTALL, ...installArguments);
+  return project;
+}
+
+function pack(...flags) {
+  const packed = run(checkout, 'npm', 'pack', '--loglevel=error', '--pack-destination', scratch, ...flags);
+  return packed
+    .split('\n')
+    .filter((line) => line.endsWith('.tgz'))
+    .map((name) => join(scratch, name));
+}
+
+/** Type-checks a consumer of every library in `names`, then runs it. */
+function checkImports(project, prefix, names) {
+  const source = `
+    import { auc } from '${prefix}/eval';
+    ${names.map((name) => `import * as ${name}Package from '${prefix}/${name}';`).join('\n')}
+    const area: number = auc([0.9, 0.1], [true, false]);
+    // @ts-expect-error: this fails only if the types have arrived.
+    export const wrong: string = area;
+    console.log(area, [${names.map((name) => `${name}Package`)}].every((exports) => Object.keys(exports).length > 0));`;
+  writeFileSync(join(project, 'consumer.ts'), source);
+  const types = ['--types', 'node', '--typeRoots', join(checkout, 'node_modules/@types')];
+  const compiler = join(checkout, 'node_modules/typescript/bin/tsc');
+  run(
+    project,
+    process.execPath,
+    compiler,
+    '--strict',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2023',
+    ...types,
+    'consumer.ts',
+  );
+  assert.equal(run(project, process.execPath, 'consumer.js'), '1 true\n');
+}
+
+function checkDemo(project, node = process.execPath) {
+  const out = mkdtempSync(join(project, 'demo-'));
+  const printed = run(
+    project,
+    node,
+    'node_modules/.bin/parlance',
+    'demo',
+    '--epochs',
+    '1',
+    '--out',
+    join(out, 'demo'),
+  );
+  assert.match(printed, /AUC/i);
+  return join(out, 'demo');
+}
+
+let installedTarball;
+const fromTarball = () => (installedTarball ??= newProject('tarball', '--ignore-scripts', ...pack()));
+
+const checks = {
+  tarball() {
+    const project = fromTarball();
+    checkImports(project, 'parlance', libraries);
+    assert.match(run(project, 'npx', 'parlance', '--help'), /parlance sweep/);
+    checkDemo(project);
+  },
+
+  git() {
+    const project = newProject(
+      'git',
+      `git+${pathToFileURL(checkout)}#${run(checkout, 'git', 'rev-parse', 'HEAD').trim()}`,
+    );
+    checkImports(project, 'parlance', libraries);
+    checkDemo(project);
+  },
+
+  workspaces() {
+    run(checkout, process.execPath, 'tools/build.js');
+    const tarballs = pack('--workspaces');
+    for (const { name, manifest } of workspaces) {
+      const needed = [manifest.name, ...Object.keys(manifest.dependencies)].filter((id) =>
+        id.startsWith('@parlance/'),
+      );
+      const closure = new Set(needed);
+      for (const id of closure) {
+        const { dependencies } = workspaces.find((other) => other.manifest.name === id).manifest;
+        for (const next of Object.keys(dependencies)) if (next.startsWith('@parlance/')) closure.add(next);
+      }
+      const own = tarballs.filter((path) =>
+        [...closure].some((id) => path.includes(`parlance-${id.split('/')[1]}-${manifest.version}`)),
+      );
+      // Nested, so that a package sees only the dependencies that it declares.
+      const project = newProject(name, '--ignore-scripts', '--install-strategy=nested', ...own);
+      if (manifest.exports)
+        run(project, process.execPath, '--input-type=module', '-e', `import '${manifest.name}'`);
+      else assert.equal(run(project, 'npx', 'parlance', '--version').trim(), manifest.version);
+      if (name === 'eval') checkImports(project, '@parlance', ['core', 'data', 'eval']);
+      if (name === 'data' || name === 'eval') {
+        assert.deepEqual(
+          filesIn(project).filter((file) => /\.(node|so|dylib|dll)$|binding\.gyp$/.test(file)),
+          [],
+        );
+      }
+      rmSync(project, { recursive: true });
+    }
+  },
+
+  nodes() {
+    const project = fromTarball();
+    for (const major of NODE_VERSIONS.filter((major) => !process.versions.node.startsWith(`${major}.`))) {
+      const binary = `node-${process.platform}-${process.arch}`;
+      const node = join(
+        newProject(`node${major}`, '--ignore-scripts', `${binary}@${major}`),
+        'node_modules',
+        binary,
+        'bin/node',
+      );
+      assert.match(run(project, node, '--version'), new RegExp(`^v${major}\\.`));
+      checkDemo(project, node);
+    }
+  },
+};
+
+try {
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks)) {
+    const start = Date.now();
+    checks[name]();
+    console.log(`ok ${name} (${Math.round((Date.now() - start) / 1000)} s)`);
+  }
+} catch (error) {
+  console.error(error.message, error.stdout ?? '');
+  process.exitCode = 1;
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
