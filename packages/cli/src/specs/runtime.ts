@@ -28,4 +28,18 @@ export const doctorSpec = {
   examples: [['parlance doctor --device gpu', 'Exit with 1 unless training can run on the GPU']],
 } as const satisfies CommandSpec;
 
-export const runtimeCommands: CommandSpec[] = [setupSpec, doctorSpec];
+export const demoSpec = {
+  name: 'demo',
+  summary: 'Train a small model on the State of the Union addresses, and test it on unseen presidents',
+  positionals: {},
+  options: {
+    out: { type: 'string', default: 'parlance-demo', describe: 'Folder for the corpus and the run' },
+    epochs: { type: 'number', describe: 'Epochs to train, in place of the usual number' },
+    force: { ...common.force, describe: 'Train again, instead of continuing or reusing the run in --out' },
+    device: common.device,
+    threads: common.threads,
+  },
+  examples: [['parlance demo --epochs 2 --force', 'A quicker, rougher run']],
+} as const satisfies CommandSpec;
+
+export const runtimeCommands: CommandSpec[] = [setupSpec, doctorSpec, demoSpec];

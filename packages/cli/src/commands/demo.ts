@@ -1,0 +1,21 @@
+// parlance demo
+import type { TaskOptions } from '@parlance/core';
+import { evaluationTables, runDemo } from '@parlance/experiments';
+import type { ArgumentsOf, CommandResult } from '../command.js';
+import { formatReportTable } from '../format-report.js';
+import type { demoSpec } from '../specs/runtime.js';
+
+export async function run(args: ArgumentsOf<typeof demoSpec>, task: TaskOptions): Promise<CommandResult> {
+  const { out, epochs, force, device, threads } = args;
+  const { evaluation, ...result } = await runDemo({ ...task, out, epochs, force, device, threads });
+  const [verification] = evaluationTables(evaluation);
+  const caption = `Did one president write both passages? ${result.speakers.length} presidents that the model has never seen:`;
+  const text = [
+    formatReportTable({ ...verification, caption }),
+    'Chance is an AUC of 0.5. At base, the era helps. At hard it misleads: a "same" pair is from two eras, and a "different" pair from one.',
+    '',
+    `The corpus is ${result.corpus} and the run is ${result.run}.`,
+    'Give them to `parlance evaluate --model RUN --corpus CORPUS --audit` for every measure.',
+  ];
+  return { json: { ...result, levels: evaluation.levels }, text: text.join('\n') };
+}

@@ -1,0 +1,27 @@
+// An AdHominem small enough to train in about a minute.
+export const DEMO_RECIPE = {
+  name: 'demo',
+  description: 'A very small AdHominem for the State of the Union addresses.',
+  encoder: {
+    kind: 'adhominem',
+    words: 300,
+    characters: 60,
+    maskUnknownSpelling: true,
+    windowLength: 20,
+    hopLength: 20,
+    randomWindows: 16,
+    charactersPerWord: 6,
+    characterFilters: 8,
+    wordSize: 24,
+    wordHidden: 24,
+    windowHidden: 16,
+    vectorSize: 32,
+    initialisation: 'glorot',
+    dropout: { characters: 0, words: 0.05, lstm: 0, attention: 0, metric: 0.1 },
+  },
+  sampler: { kind: 'speakers', speakers: 16 },
+  losses: { contrastive: {}, bce: {}, bayes: { size: 16, dropout: 0 }, pairs: 'all', balanceTopics: false },
+  optimiser: { learningRate: 0.005, schedule: 'cosine', warmupEpochs: 0.5, weightDecay: 0.05 },
+  training: { epochs: 12, evaluateEvery: 3 },
+  scorer: { kind: 'bayes' },
+};
