@@ -38,9 +38,20 @@ class Contestant {
   ) {
     const [side, precision] = name.split(' ');
     const [command, ...args] =
-      side === 'peer' ? [python, '-m', 'bench.peers.serve'] : [process.execPath, '--import=tsx', '--conditions=parlance-source', here('workers/serve.ts')];
-    const env = { ...process.env, OMP_NUM_THREADS: String(threads), HF_HUB_DISABLE_PROGRESS_BARS: '1', TRANSFORMERS_VERBOSITY: 'error' };
-    this.#child = spawn(command, [...args, jobFile, precision], { cwd: here('..'), env, stdio: ['pipe', 'pipe', 'inherit'] });
+      side === 'peer'
+        ? [python, '-m', 'bench.peers.serve']
+        : [process.execPath, '--import=tsx', '--conditions=parlance-source', here('workers/serve.ts')];
+    const env = {
+      ...process.env,
+      OMP_NUM_THREADS: String(threads),
+      HF_HUB_DISABLE_PROGRESS_BARS: '1',
+      TRANSFORMERS_VERBOSITY: 'error',
+    };
+    this.#child = spawn(command, [...args, jobFile, precision], {
+      cwd: here('..'),
+      env,
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
     // Either failure ends the answers, and `ask` reports that.
     this.#child.on('error', () => {}).stdin.on('error', () => {});
     this.#answers = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
@@ -61,7 +72,11 @@ class Contestant {
 }
 
 /** Parlance must come first among `entrants`: it writes what the peers start from. */
-export async function holdContest(job: Job, entrants: Entrant[], { python, warmUps, rounds }: Schedule): Promise<Map<Entrant, Outcome>> {
+export async function holdContest(
+  job: Job,
+  entrants: Entrant[],
+  { python, warmUps, rounds }: Schedule,
+): Promise<Map<Entrant, Outcome>> {
   const jobFile = join(job.folder, 'job.json');
   await writeFile(jobFile, JSON.stringify(job));
   const times = new Map<Contestant, number[]>();

@@ -8,7 +8,14 @@ import { holdContest } from './contest.js';
 import type { Job } from './job.js';
 import { ROWS, type RowName, type RowResult, judgeRow } from './rows.js';
 import { countOption, luarOptions, runScript, sharedOptions } from './script.js';
-import { corpusFile, documentBatches, episodeBatches, modelFolder, pairBatches, simulatedTrials } from './workloads.js';
+import {
+  corpusFile,
+  documentBatches,
+  episodeBatches,
+  modelFolder,
+  pairBatches,
+  simulatedTrials,
+} from './workloads.js';
 
 /** Each is run once before the clock starts, because a new shape is compiled on first use. */
 const TRAINING_BATCHES = 3;
@@ -17,13 +24,21 @@ const ROW_NAMES = Object.keys(ROWS) as RowName[];
 const args = await yargs(hideBin(process.argv))
   .scriptName('npm run bench --')
   .options({
-    only: { choices: ROW_NAMES, array: true, describe: 'Run only these rows, even where the hardware is slow at them' },
+    only: {
+      choices: ROW_NAMES,
+      array: true,
+      describe: 'Run only these rows, even where the hardware is slow at them',
+    },
     repeats: countOption(5, 'Timed rounds'),
     ...sharedOptions,
     device: { choices: DEVICES, default: 'cpu' as const },
     ...luarOptions,
     pairs: countOption(40, 'Pairs in an AdHominem batch'),
-    embedder: { type: 'string', default: 'hf:sentence-transformers/all-MiniLM-L12-v2', describe: 'The model that embeds' },
+    embedder: {
+      type: 'string',
+      default: 'hf:sentence-transformers/all-MiniLM-L12-v2',
+      describe: 'The model that embeds',
+    },
     documents: countOption(24, 'Documents embedded in a round'),
     trials: countOption(15_000, 'Trials to resample'),
     json: { type: 'boolean', describe: 'Print one JSON value' },
@@ -35,12 +50,17 @@ const { device, threads, python, repeats } = args;
 
 function reasonToSkip(name: RowName): string | undefined {
   if (args.only) return args.only.includes(name) ? undefined : 'not asked for';
-  if (name.endsWith('bf16') && fastestPrecision(device) !== 'bfloat16') return 'this processor has no bfloat16 instructions';
+  if (name.endsWith('bf16') && fastestPrecision(device) !== 'bfloat16')
+    return 'this processor has no bfloat16 instructions';
   return name === 'embed_fast' && device === 'gpu' ? 'int8 runs on the CPU only' : undefined;
 }
 
-async function plan(work: Job['work'], corpusOf: () => Promise<string>): Promise<{ details: Partial<Job>; warmUps: number[]; rounds: number[] }> {
-  if (work === 'bootstrap') return { details: { trials: simulatedTrials(args.trials) }, warmUps: [], rounds: range(repeats) };
+async function plan(
+  work: Job['work'],
+  corpusOf: () => Promise<string>,
+): Promise<{ details: Partial<Job>; warmUps: number[]; rounds: number[] }> {
+  if (work === 'bootstrap')
+    return { details: { trials: simulatedTrials(args.trials) }, warmUps: [], rounds: range(repeats) };
   const corpus = await corpusOf();
   if (work === 'embedding') {
     const [first, ...batches] = await documentBatches(corpus, repeats + 1, args.documents);
@@ -50,33 +70,57 @@ async function plan(work: Job['work'], corpusOf: () => Promise<string>): Promise
   const count = Math.min(repeats, TRAINING_BATCHES);
   const details =
     work === 'luar'
-      ? { model: await modelFolder(args.backbone), tokens: args.tokens, batches: await episodeBatches(corpus, count, args.speakers) }
+      ? {
+          model: await modelFolder(args.backbone),
+          tokens: args.tokens,
+          batches: await episodeBatches(corpus, count, args.speakers),
+        }
       : { batches: await pairBatches(corpus, count, args.pairs) };
-  return { details: { ...details, corpus }, warmUps: range(count), rounds: range(repeats).map((round) => round % count) };
+  return {
+    details: { ...details, corpus },
+    warmUps: range(count),
+    rounds: range(repeats).map((round) => round % count),
+  };
 }
 
 function tableOf(rows: Partial<Record<RowName, RowResult>>): string {
-  const lines = Object.entries(rows).map(([name, { speedup, low, high, seconds, peakMegabytes, difference, matrixProducts, auc }]) => [
-    name,
-    `${speedup.toFixed(2)}× (${low.toFixed(2)} to ${high.toFixed(2)})`,
-    `${seconds.parlance.toFixed(2)} / ${seconds.peer.toFixed(2)}`,
-    `${peakMegabytes.parlance} / ${peakMegabytes.peer}`,
-    difference.toExponential(1),
-    (matrixProducts && `${Math.round(100 * matrixProducts.share)}% of ${Math.round(matrixProducts.gigaflops)} GFLOP/s`) ??
-      (auc ? `AUC ${auc.parlance.toFixed(4)} / ${auc.peer.toFixed(4)}` : ''),
-  ]);
+  const lines = Object.entries(rows).map(
+    ([name, { speedup, low, high, seconds, peakMegabytes, difference, matrixProducts, auc }]) => [
+      name,
+      `${speedup.toFixed(2)}× (${low.toFixed(2)} to ${high.toFixed(2)})`,
+      `${seconds.parlance.toFixed(2)} / ${seconds.peer.toFixed(2)}`,
+      `${peakMegabytes.parlance} / ${peakMegabytes.peer}`,
+      difference.toExponential(1),
+      (matrixProducts &&
+        `${Math.round(100 * matrixProducts.share)}% of ${Math.round(matrixProducts.gigaflops)} GFLOP/s`) ??
+        (auc ? `AUC ${auc.parlance.toFixed(4)} / ${auc.peer.toFixed(4)}` : ''),
+    ],
+  );
   const table = [['Row', 'Speed-up (range)', 'Seconds', 'Peak MB', 'Difference', ''], ...lines];
   const widths = table[0].map((_, column) => Math.max(...table.map((cells) => cells[column].length)));
-  return table.map((cells) => cells.map((cell, column) => cell.padEnd(widths[column])).join('  ').trimEnd()).join('\n');
+  return table
+    .map((cells) =>
+      cells
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }
 
 await runScript(async (folder) => {
   let corpus: Promise<string> | undefined;
   const rows: Partial<Record<RowName, RowResult>> = {};
-  for (const [work, names] of groupBy(ROW_NAMES.filter((name) => !reasonToSkip(name)), (name) => ROWS[name].work)) {
+  for (const [work, names] of groupBy(
+    ROW_NAMES.filter((name) => !reasonToSkip(name)),
+    (name) => ROWS[name].work,
+  )) {
     const { details, warmUps, rounds } = await plan(work, () => (corpus ??= corpusFile(args.corpus, folder)));
     const job: Job = { work, device, threads, folder, batches: [], ...details };
-    const entrants = new Set([...names.map((name) => ROWS[name].ours), ...names.map((name) => ROWS[name].peer)]);
+    const entrants = new Set([
+      ...names.map((name) => ROWS[name].ours),
+      ...names.map((name) => ROWS[name].peer),
+    ]);
     const outcomes = await holdContest(job, [...entrants], { python, warmUps, rounds });
     for (const name of names) rows[name] = judgeRow(name, job, rounds, outcomes);
   }
@@ -84,8 +128,13 @@ await runScript(async (folder) => {
   const machine = { processor: cpus()[0].model, device, threads };
   const skipped = ROW_NAMES.filter(reasonToSkip).map((name) => [name, reasonToSkip(name)]);
   const speedup = Object.fromEntries(ROW_NAMES.map((name) => [name, rows[name]?.speedup ?? null]));
-  if (args.json) return console.log(JSON.stringify({ speedup, rows, skipped: Object.fromEntries(skipped), repeats, machine }, null, 2));
-  console.log(`${machine.processor}, ${device}, ${threads} threads, ${repeats} rounds. Pairs of figures are Parlance / peer.\n`);
+  if (args.json)
+    return console.log(
+      JSON.stringify({ speedup, rows, skipped: Object.fromEntries(skipped), repeats, machine }, null, 2),
+    );
+  console.log(
+    `${machine.processor}, ${device}, ${threads} threads, ${repeats} rounds. Pairs of figures are Parlance / peer.\n`,
+  );
   console.log(tableOf(rows));
   if (!args.only) for (const [name, reason] of skipped) console.log(`${name} was not run: ${reason}.`);
 });

@@ -45,14 +45,24 @@ function median(values: number[]): number {
 }
 
 /** Throws if the two did not compute the same thing. */
-export function judgeRow(name: RowName, job: Job, rounds: number[], outcomes: Map<Entrant, Outcome>): RowResult {
+export function judgeRow(
+  name: RowName,
+  job: Job,
+  rounds: number[],
+  outcomes: Map<Entrant, Outcome>,
+): RowResult {
   const row: Row = ROWS[name];
   const [ours, peer] = [outcomes.get(row.ours)!, outcomes.get(row.peer)!];
   const difference = largestDifference(ours.results, peer.results, ours.products !== null);
   if (!(difference <= row.tolerance)) {
-    throw new ParlanceError(`${name}: Parlance and its peer differ by ${difference}, and ${row.tolerance} is allowed.`);
+    throw new ParlanceError(
+      `${name}: Parlance and its peer differ by ${difference}, and ${row.tolerance} is allowed.`,
+    );
   }
-  const both = (measure: (outcome: Outcome) => number): RowResult['seconds'] => ({ parlance: measure(ours), peer: measure(peer) });
+  const both = (measure: (outcome: Outcome) => number): RowResult['seconds'] => ({
+    parlance: measure(ours),
+    peer: measure(peer),
+  });
   const ratios = peer.seconds.map((seconds, round) => seconds / ours.seconds[round]);
   const products = row.ours === 'parlance float32' ? ours.products : null;
   const speakers = job.batches.flat().map(({ speaker }) => speaker);
@@ -66,11 +76,14 @@ export function judgeRow(name: RowName, job: Job, rounds: number[], outcomes: Ma
     difference,
     ...(products && {
       matrixProducts: {
-        share: median(rounds.map((batch, round) => products.operations[batch] / ours.seconds[round])) / products.rate,
+        share:
+          median(rounds.map((batch, round) => products.operations[batch] / ours.seconds[round])) /
+          products.rate,
         gigaflops: products.rate / 1e9,
       },
     }),
-    ...(row.work === 'embedding' && hasBothLabels && { auc: both(({ results }) => aucOfAllPairs(results, speakers)) }),
+    ...(row.work === 'embedding' &&
+      hasBothLabels && { auc: both(({ results }) => aucOfAllPairs(results, speakers)) }),
   };
 }
 

@@ -14,7 +14,10 @@ export function countOption(value: number, describe: string) {
 }
 
 export const sharedOptions = {
-  corpus: { type: 'string', describe: 'A corpus, or anything that ingest reads (default: SwDA from PARLANCE_TEST_DATA)' },
+  corpus: {
+    type: 'string',
+    describe: 'A corpus, or anything that ingest reads (default: SwDA from PARLANCE_TEST_DATA)',
+  },
   python: {
     type: 'string',
     default: process.env.PARLANCE_TEST_PYTHON ?? 'python3',
@@ -25,7 +28,11 @@ export const sharedOptions = {
 } as const satisfies Record<string, Options>;
 
 export const luarOptions = {
-  backbone: { type: 'string', default: 'hf:sentence-transformers/all-MiniLM-L6-v2', describe: "LUAR's backbone" },
+  backbone: {
+    type: 'string',
+    default: 'hf:sentence-transformers/all-MiniLM-L6-v2',
+    describe: "LUAR's backbone",
+  },
   speakers: countOption(8, 'Speakers in a LUAR batch'),
   tokens: countOption(32, 'Tokens of an utterance in LUAR'),
 } as const satisfies Record<string, Options>;

@@ -18,7 +18,9 @@ export async function corpusFile(source: string | undefined, folder: string): Pr
   if (!source) {
     const archive = join(process.env.PARLANCE_TEST_DATA ?? '', 'swda.tar.xz');
     if (!existsSync(archive)) {
-      throw new InputError('Name a corpus with --corpus, or set PARLANCE_TEST_DATA to a folder that holds swda.tar.xz.');
+      throw new InputError(
+        'Name a corpus with --corpus, or set PARLANCE_TEST_DATA to a folder that holds swda.tar.xz.',
+      );
     }
     await mkdir((source = join(folder, 'swda')));
     execFileSync('tar', ['-xf', archive, '-C', source]);
@@ -42,15 +44,20 @@ async function readBatches(
   try {
     const rows = range(corpus.entries.length).filter((row) => isUsable(corpus.entries[row]));
     const bySpeaker = [...groupBy(rows, (row) => corpus.entries[row].speaker).values()];
-    const batches = await Promise.all(choose(bySpeaker, new Random(0, 'bench')).map((batch) => corpus.read(batch)));
-    return batches.map((batch) => batch.map(({ speaker, utterances }) => ({ speaker: speaker!, utterances: [...utterances] })));
+    const batches = await Promise.all(
+      choose(bySpeaker, new Random(0, 'bench')).map((batch) => corpus.read(batch)),
+    );
+    return batches.map((batch) =>
+      batch.map(({ speaker, utterances }) => ({ speaker: speaker!, utterances: [...utterances] })),
+    );
   } finally {
     await corpus.close();
   }
 }
 
 function draw<Item>(items: Item[], count: number, what: string, random: Random): Item[] {
-  if (items.length < count) throw new InputError(`This needs ${count} ${what}, and the corpus has ${items.length}.`);
+  if (items.length < count)
+    throw new InputError(`This needs ${count} ${what}, and the corpus has ${items.length}.`);
   return random.shuffled(items).slice(0, count);
 }
 
@@ -61,7 +68,9 @@ export async function episodeBatches(path: string, count: number, speakers: numb
     ({ utteranceCount }) => utteranceCount >= EPISODE_LENGTH,
     (bySpeaker, random) =>
       range(count).map(() =>
-        draw(bySpeaker, speakers, `speakers with a document of ${EPISODE_LENGTH} utterances`, random).flatMap((rows) => [random.pick(rows), random.pick(rows)]),
+        draw(bySpeaker, speakers, `speakers with a document of ${EPISODE_LENGTH} utterances`, random).flatMap(
+          (rows) => [random.pick(rows), random.pick(rows)],
+        ),
       ),
   );
   const random = new Random(0, 'episodes');
@@ -81,7 +90,12 @@ export function pairBatches(path: string, count: number, pairs: number): Promise
     (bySpeaker, random) =>
       range(count).map(() =>
         range(pairs).flatMap((pair) => {
-          const [one, other] = draw(bySpeaker, 2, `speakers with a document of at most ${MOST_WORDS} words`, random);
+          const [one, other] = draw(
+            bySpeaker,
+            2,
+            `speakers with a document of at most ${MOST_WORDS} words`,
+            random,
+          );
           return [random.pick(one), random.pick(pair % 2 ? one : other)];
         }),
       ),
@@ -94,7 +108,10 @@ export function documentBatches(path: string, count: number, size: number): Prom
     path,
     ({ utteranceCount }) => utteranceCount > 0,
     (bySpeaker, random) => {
-      const rows = random.shuffled(bySpeaker).flat().slice(0, count * size);
+      const rows = random
+        .shuffled(bySpeaker)
+        .flat()
+        .slice(0, count * size);
       return chunks(draw(rows, count * size, 'documents with a speaker', random), size);
     },
   );

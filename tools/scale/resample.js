@@ -1,5 +1,11 @@
 // Draws one epoch from a sampler over a whole corpus, as training would: resample.js CORPUS pairs|speakers
-import { openCorpus, pairSampler, pairSamplerSchema, speakerSampler, speakerSamplerSchema } from '@parlance/data';
+import {
+  openCorpus,
+  pairSampler,
+  pairSamplerSchema,
+  speakerSampler,
+  speakerSamplerSchema,
+} from '@parlance/data';
 
 const [path, kind] = process.argv.slice(2);
 const corpus = await openCorpus(path);

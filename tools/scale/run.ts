@@ -13,7 +13,14 @@ const CLI = here('../../packages/cli/bin/parlance.js');
 
 const CASES: Record<string, CorpusShape & { onlyIngest?: boolean }> = {
   'pan-large': { documents: 500_000, speakers: 150_000, topics: 1600, utterances: 66 },
-  utterances: { documents: 130_000, speakers: 40_000, topics: 40, utterances: 110, rowPerUtterance: true, onlyIngest: true },
+  utterances: {
+    documents: 130_000,
+    speakers: 40_000,
+    topics: 40,
+    utterances: 110,
+    rowPerUtterance: true,
+    onlyIngest: true,
+  },
   fisher: { documents: 23_000, speakers: 12_000, topics: 40, utterances: 100 },
   'fisher-x10': { documents: 230_000, speakers: 120_000, topics: 40, utterances: 100 },
 };
@@ -28,8 +35,12 @@ function measure(name: string, step: string, args: string[], inputBytes?: number
   if (status !== 0) throw new Error(`${step} failed:\n${output[2]}`);
   const usage = JSON.parse(output[3]!) as NodeJS.ResourceUsage;
   const cpu = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
-  const rate = inputBytes ? `${Math.round(inputBytes / 1e6)} MB at ${Math.round(inputBytes / 1e6 / seconds)} MB/s` : '';
-  console.log(`| ${[name, step, seconds.toFixed(1), cpu.toFixed(1), Math.round((usage.maxRSS * 1024) / 1e6), rate].join(' | ')} |`);
+  const rate = inputBytes
+    ? `${Math.round(inputBytes / 1e6)} MB at ${Math.round(inputBytes / 1e6 / seconds)} MB/s`
+    : '';
+  console.log(
+    `| ${[name, step, seconds.toFixed(1), cpu.toFixed(1), Math.round((usage.maxRSS * 1024) / 1e6), rate].join(' | ')} |`,
+  );
 }
 
 const { values, positionals } = parseArgs({

@@ -10,7 +10,8 @@ const START_ATTEMPTS = 240;
 
 /** Needs root, iproute2 and Debian's slurmctld, slurmd and slurm-client. */
 export const CAN_RUN_SLURM =
-  process.getuid?.() === 0 && spawnSync('unshare', ['-n', 'which', 'slurmctld', 'slurmd', 'sbatch', 'ip']).status === 0;
+  process.getuid?.() === 0 &&
+  spawnSync('unshare', ['-n', 'which', 'slurmctld', 'slurmd', 'sbatch', 'ip']).status === 0;
 
 export class SlurmCluster {
   #daemons?: ChildProcess;
@@ -19,7 +20,10 @@ export class SlurmCluster {
 
   /** With these variables, sbatch and the other clients talk to this cluster. */
   get env(): NodeJS.ProcessEnv {
-    return { SLURM_CONF: join(this.folder, 'slurm.conf'), PATH: `${join(this.folder, 'bin')}:${process.env.PATH}` };
+    return {
+      SLURM_CONF: join(this.folder, 'slurm.conf'),
+      PATH: `${join(this.folder, 'bin')}:${process.env.PATH}`,
+    };
   }
 
   async start(): Promise<void> {
@@ -27,7 +31,8 @@ export class SlurmCluster {
     for (const name of ['bin', 'state', 'spool']) mkdirSync(join(folder, name), { recursive: true });
     writeFileSync(join(folder, 'slurm.conf'), this.#configuration());
     // Without a second address, Slurm cannot resolve its own.
-    const script = 'ip link set lo up; ip addr add 127.0.0.2/8 dev lo; slurmctld -D & slurmd -D -N node & wait';
+    const script =
+      'ip link set lo up; ip addr add 127.0.0.2/8 dev lo; slurmctld -D & slurmd -D -N node & wait';
     const env = { ...process.env, SLURM_CONF: this.env.SLURM_CONF };
     this.#daemons = spawn('unshare', ['-n', 'sh', '-c', script], { env, detached: true, stdio: 'ignore' });
     for (const client of ['sbatch', 'squeue', 'scancel', 'scontrol', 'sinfo']) {

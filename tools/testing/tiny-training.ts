@@ -7,8 +7,23 @@ export const TINY_RECIPES = {
   adhominem: {
     encoder: {
       kind: 'adhominem',
-      ...{ windowLength: 8, hopLength: 8, maxWindows: 6, randomWindows: 3, minTokens: 10, charactersPerWord: 4 },
-      ...{ characterSize: 4, characterFilters: 4, filterWidth: 2, wordSize: 8, wordHidden: 4, windowHidden: 4, vectorSize: 4 },
+      ...{
+        windowLength: 8,
+        hopLength: 8,
+        maxWindows: 6,
+        randomWindows: 3,
+        minTokens: 10,
+        charactersPerWord: 4,
+      },
+      ...{
+        characterSize: 4,
+        characterFilters: 4,
+        filterWidth: 2,
+        wordSize: 8,
+        wordHidden: 4,
+        windowHidden: 4,
+        vectorSize: 4,
+      },
     },
     sampler: { kind: 'pairs', pairs: 4 },
     optimiser: { learningRate: 0.01, schedule: 'cosine', averaging: 0.9 },
@@ -34,7 +49,11 @@ export async function writeTinyCorpus(path: string): Promise<void> {
   await saveCorpus(path, withSplits(corpus, assignSplits(corpus)));
 }
 
-export async function writeTinyRecipe(path: string, architecture: keyof typeof TINY_RECIPES, training: object = {}): Promise<void> {
+export async function writeTinyRecipe(
+  path: string,
+  architecture: keyof typeof TINY_RECIPES,
+  training: object = {},
+): Promise<void> {
   const recipe = TINY_RECIPES[architecture];
   await writeSettingsFile(path, { ...recipe, training: { ...recipe.training, ...training } });
 }

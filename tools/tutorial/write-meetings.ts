@@ -9,7 +9,9 @@ const SECONDS_A_TURN = 5;
 
 function webVtt(sides: Document[]): string {
   const turns = range(Math.max(...sides.map(({ utterances }) => utterances.length))).flatMap((turn) =>
-    sides.flatMap(({ speaker, utterances }) => (utterances[turn] ? `user${speaker}: ${utterances[turn]}` : [])),
+    sides.flatMap(({ speaker, utterances }) =>
+      utterances[turn] ? `user${speaker}: ${utterances[turn]}` : [],
+    ),
   );
   const time = (turn: number): string => new Date(1000 * SECONDS_A_TURN * turn).toISOString().slice(11, 23);
   const cues = turns.map((text, turn) => `${turn + 1}\r\n${time(turn)} --> ${time(turn + 1)}\r\n${text}\r\n`);

@@ -5,6 +5,9 @@ import { formatTable } from './table.js';
 export function devTable(heading: string, metrics: Readonly<Record<string, number>>): string {
   const rows = [...LEVELS, 'all']
     .filter((level) => `dev/${level}/auc` in metrics)
-    .map((level) => [level, ...['auc', 'eer', 'cllr'].map((name) => metrics[`dev/${level}/${name}`]?.toFixed(4) ?? '-')]);
+    .map((level) => [
+      level,
+      ...['auc', 'eer', 'cllr'].map((name) => metrics[`dev/${level}/${name}`]?.toFixed(4) ?? '-'),
+    ]);
   return formatTable([heading, 'AUC', 'EER', 'Cllr'], rows);
 }

@@ -24,7 +24,9 @@ test("the root package has the workspaces' version, exports and dependencies", (
   expect(new Set(workspaces.map(({ manifest }) => manifest.version))).toEqual(new Set([root.version]));
   expect(Object.keys(root.exports)).toEqual([...libraries.map((name) => `./${name}`), './package.json']);
   const pinned = ({ dependencies }) => Object.entries(dependencies).map((entry) => entry.join('@'));
-  const outside = workspaces.flatMap(({ manifest }) => pinned(manifest)).filter((id) => !id.startsWith('@parlance/'));
+  const outside = workspaces
+    .flatMap(({ manifest }) => pinned(manifest))
+    .filter((id) => !id.startsWith('@parlance/'));
   expect(new Set(pinned(root))).toEqual(new Set(outside));
 });
 
@@ -32,7 +34,9 @@ test("the root package has the workspaces' version, exports and dependencies", (
 test.each(workspaces)('$name declares what it imports', ({ folder, manifest }) => {
   const files = filesIn(`${folder}/dist`).filter((file) => file.endsWith('.js'));
   const code = files.map((file) => readFileSync(file, 'utf8')).join('\n');
-  const imports = code.matchAll(/(?:^(?:import .*|export .*|\} )from |\bimport\()"(?!\.|node:)((?:@[^/"]+\/)?[^/"]+)/gm);
+  const imports = code.matchAll(
+    /(?:^(?:import .*|export .*|\} )from |\bimport\()"(?!\.|node:)((?:@[^/"]+\/)?[^/"]+)/gm,
+  );
   const names = new Set([...imports].map((match) => match[1]));
   expect(names.size).toBeGreaterThan(0);
   expect([...names].filter((name) => !(name in manifest.dependencies))).toEqual([]);

@@ -19,7 +19,10 @@ beforeAll(() => writeTinyCorpus(corpus));
 
 const checkpointsOf = (run) =>
   existsSync(join(run, 'checkpoints'))
-    ? readdirSync(join(run, 'checkpoints')).filter((name) => name.startsWith('checkpoint-')).sort().map((name) => join(run, 'checkpoints', name))
+    ? readdirSync(join(run, 'checkpoints'))
+        .filter((name) => name.startsWith('checkpoint-'))
+        .sort()
+        .map((name) => join(run, 'checkpoints', name))
     : [];
 
 async function outcomeOf(run) {
@@ -31,7 +34,15 @@ async function outcomeOf(run) {
 
 describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
   const recipe = join(root, `${architecture}.yaml`);
-  const train = (run, ...more) => ['train', recipe, `--corpus=${corpus}`, `--out=${run}`, '--threads=1', '--resume', ...more];
+  const train = (run, ...more) => [
+    'train',
+    recipe,
+    `--corpus=${corpus}`,
+    `--out=${run}`,
+    '--threads=1',
+    '--resume',
+    ...more,
+  ];
   let unbroken, duration, savedAt;
 
   async function expectSameAfterResume(run) {
@@ -76,37 +87,56 @@ describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
       if (code === 0) continue;
       expect(child.signalCode, stderr).toBe('SIGKILL');
       const resumed = await expectSameAfterResume(run);
-      if (KILLS > 1) console.log(`${architecture}, kill ${kill}: ${/Resuming.*/.exec(resumed) ?? 'Starting again.'}`);
+      if (KILLS > 1)
+        console.log(`${architecture}, kill ${kill}: ${/Resuming.*/.exec(resumed) ?? 'Starting again.'}`);
       return;
     }
   });
 
-  test.runIf(architecture === 'adhominem')('signals, a second writer, a full disk and a torn checkpoint lose nothing', async () => {
-    const run = join(root, 'troubled');
-    for (const [signal, exitCode] of [['SIGINT', 130], ['SIGTERM', 143]]) {
-      const { child, result } = await startTraining(run);
-      if (signal === 'SIGINT') {
-        child.kill('SIGSTOP');
-        expect(await runCli(train(run))).toMatchObject({ code: 2, stderr: expect.stringContaining('Another process is writing') });
+  test.runIf(architecture === 'adhominem')(
+    'signals, a second writer, a full disk and a torn checkpoint lose nothing',
+    async () => {
+      const run = join(root, 'troubled');
+      for (const [signal, exitCode] of [
+        ['SIGINT', 130],
+        ['SIGTERM', 143],
+      ]) {
+        const { child, result } = await startTraining(run);
+        if (signal === 'SIGINT') {
+          child.kill('SIGSTOP');
+          expect(await runCli(train(run))).toMatchObject({
+            code: 2,
+            stderr: expect.stringContaining('Another process is writing'),
+          });
+        }
+        child.kill(signal);
+        child.kill('SIGCONT');
+        expect((await result).code).toBe(exitCode);
+        expect((await readRun(run)).status).toBe('stopped');
       }
-      child.kill(signal);
-      child.kill('SIGCONT');
-      expect((await result).code).toBe(exitCode);
-      expect((await readRun(run)).status).toBe('stopped');
-    }
 
-    const changed = await runCli(train(run, '--set=optimiser.learningRate=0.5'));
-    expect(changed).toMatchObject({ code: 2, stderr: expect.stringMatching(/optimiser.learningRate was .* and is now 0.5/) });
+      const changed = await runCli(train(run, '--set=optimiser.learningRate=0.5'));
+      expect(changed).toMatchObject({
+        code: 2,
+        stderr: expect.stringMatching(/optimiser.learningRate was .* and is now 0.5/),
+      });
 
-    // A limit on the size of files fails a write halfway, as a full disk does, and needs no root.
-    const saved = checkpointsOf(run);
-    const { size } = statSync(saved[1]);
-    const limit = ['-c', `ulimit -f ${Math.floor(size / 2048)}; exec "$@"`, 'bash', process.execPath, CLI];
-    const full = spawnSync('bash', [...limit, ...train(run)], { encoding: 'utf8', env: { ...process.env, MLFLOW_TRACKING_URI: '' } });
-    expect(full).toMatchObject({ status: 1, stderr: expect.stringContaining('Earlier checkpoints are intact') });
-    expect(checkpointsOf(run)).toEqual(saved);
+      // A limit on the size of files fails a write halfway, as a full disk does, and needs no root.
+      const saved = checkpointsOf(run);
+      const { size } = statSync(saved[1]);
+      const limit = ['-c', `ulimit -f ${Math.floor(size / 2048)}; exec "$@"`, 'bash', process.execPath, CLI];
+      const full = spawnSync('bash', [...limit, ...train(run)], {
+        encoding: 'utf8',
+        env: { ...process.env, MLFLOW_TRACKING_URI: '' },
+      });
+      expect(full).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining('Earlier checkpoints are intact'),
+      });
+      expect(checkpointsOf(run)).toEqual(saved);
 
-    truncateSync(saved[1], size - 1);
-    expect(await expectSameAfterResume(run)).toMatch(/damaged checkpoint.*Resuming after step [1-9]/s);
-  });
+      truncateSync(saved[1], size - 1);
+      expect(await expectSameAfterResume(run)).toMatch(/damaged checkpoint.*Resuming after step [1-9]/s);
+    },
+  );
 });

@@ -42,7 +42,9 @@ test.each([
   [{ halving: { epochs: [2], keep: 0.5 } }, [], 'below training.epochs, which is 2'],
   [{}, ['optimiser={beta1: 0}'], 'varies optimiser.learningRate'],
 ])('%j with --set %j is refused', async (changes, set, expected) => {
-  await expect(planSweep({ ...(await readSweepConfig(config)), ...changes }, { set })).rejects.toThrow(expected);
+  await expect(planSweep({ ...(await readSweepConfig(config)), ...changes }, { set })).rejects.toThrow(
+    expected,
+  );
 });
 
 // Trials train from the recipe as the plan resolved it.
@@ -53,7 +55,9 @@ test.each(builtInRecipes())('%s, once resolved, resolves to itself', async (name
 
 test('the example sweep has the seven runs of the open-set table', async () => {
   const { points } = await planSweep({ ...(await readSweepConfig('examples/sweeps/open-set.yaml')), corpus });
-  const rows = points.map(({ recipe: { encoder } }) => [encoder.characters, encoder.words, encoder.hopLength, encoder.trainWordVectors].join(' '));
+  const rows = points.map(({ recipe: { encoder } }) =>
+    [encoder.characters, encoder.words, encoder.hopLength, encoder.trainWordVectors].join(' '),
+  );
   expect(rows).toEqual([
     '150 15000 25 true',
     '150 5000 25 true',
@@ -78,7 +82,10 @@ describe.skipIf(!CAN_RUN_SLURM)('real Slurm daemons', () => {
     const { jobs } = await cliJson([...submit, '--partition=short', '--memory=1500M', '--time=20'], options);
     const queued = cluster.run('squeue', '--noheader', '--sort=i', '--format=%K %m %l %E').trim().split('\n');
     expect(queued).toEqual(['0-1 1500M 20:00 (null)', `0 1500M 20:00 afterany:${jobs[0]}_*(unfulfilled)`]);
-    expect(await runCli(submit, options)).toMatchObject({ code: 2, stderr: expect.stringContaining('still has 3 tasks') });
+    expect(await runCli(submit, options)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('still has 3 tasks'),
+    });
     expect(await cliJson(['sweep', '--out', out, '--cancel'], options)).toEqual({ cancelled: 3 });
 
     cluster.run('scontrol', 'update', 'PartitionName=short', 'State=UP');

@@ -15,7 +15,9 @@ test('a resample draws every unit equally often, and leaves out 1/e of them', ()
   });
   expect(new Set(resamples.map(sum))).toEqual(new Set([1000]));
   expect(mean(resamples.flat().map((times) => Number(times === 0)))).toBeCloseTo(1 / Math.E, 2);
-  const chiSquared = sum(range(1000).map((unit) => (sum(resamples.map((row) => row[unit])) - 400) ** 2 / 400));
+  const chiSquared = sum(
+    range(1000).map((unit) => (sum(resamples.map((row) => row[unit])) - 400) ** 2 / 400),
+  );
   expect(Math.abs(chiSquared - 999)).toBeLessThan(4 * Math.sqrt(2 * 999));
 });
 
@@ -37,7 +39,9 @@ describe('evaluateScores', () => {
   });
 
   test('resampling speakers covers the true AUC, and resampling trials does not', () => {
-    const corpora = range(100).map((seed) => simulatedTrials({ speakers: 30, seed }).map((trial) => ({ ...trial, llr: undefined })));
+    const corpora = range(100).map((seed) =>
+      simulatedTrials({ speakers: 30, seed }).map((trial) => ({ ...trial, llr: undefined })),
+    );
     const coverage = (method: 'speakers' | 'trials') =>
       corpora
         .map((rows, seed) => intervalOf(bootstrap(rows, { method, resamples: 200, seed }).draws.auc, 0.95)!)

@@ -109,7 +109,10 @@ describe('a benchmark of a trained model', () => {
 
   test('refuses a model that has seen the test speakers', async () => {
     const turned = { train: 'test', dev: 'dev', test: 'train' } as const;
-    await writeCorpus(at('turned.arrow'), documents.map((document) => ({ ...document, split: turned[document.split!] })));
+    await writeCorpus(
+      at('turned.arrow'),
+      documents.map((document) => ({ ...document, split: turned[document.split!] })),
+    );
     await expect(run('seen', [`data=${at('turned.arrow')}`])).rejects.toThrow(
       /trained or calibrated on \d+ of the test speakers/,
     );

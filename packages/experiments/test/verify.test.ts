@@ -8,8 +8,11 @@ import { explanationPage, identify, readRecordings, verify } from '../src/verify
 import { documents, inventedModel } from './invented-model.js';
 
 const { model, corpus } = await inventedModel();
-const [one, two, three] = documents.filter(({ speaker }) => speaker === 'speaker7').map(({ utterances }) => utterances);
-const withRatio = (llr: number) => openModel({ ...model.stored, calibration: { ...model.stored.calibration!, scale: 0, offset: llr } });
+const [one, two, three] = documents
+  .filter(({ speaker }) => speaker === 'speaker7')
+  .map(({ utterances }) => utterances);
+const withRatio = (llr: number) =>
+  openModel({ ...model.stored, calibration: { ...model.stored.calibration!, scale: 0, offset: llr } });
 
 describe('verify', () => {
   test("gives the model's ratio, and the probability by Bayes' rule", async () => {
@@ -34,7 +37,11 @@ describe('verify', () => {
     expect(short.decision).toBe('undecided');
     expect(short.warnings[0]).toContain('The left text is too short: it has 2 words');
     const raw = await verify(await openModel({ ...model.stored, calibration: undefined }), [one], [two]);
-    expect([raw.decision, raw.llr, raw.warnings]).toEqual(['undecided', undefined, [expect.stringContaining('not calibrated')]]);
+    expect([raw.decision, raw.llr, raw.warnings]).toEqual([
+      'undecided',
+      undefined,
+      [expect.stringContaining('not calibrated')],
+    ]);
   });
 
   test.each([
@@ -48,7 +55,9 @@ describe('verify', () => {
   });
 
   test('warns of a ratio larger than the calibration trials can support', async () => {
-    expect((await verify(await withRatio(20), [one], [two])).warnings).toEqual([expect.stringContaining('extrapolation')]);
+    expect((await verify(await withRatio(20), [one], [two])).warnings).toEqual([
+      expect.stringContaining('extrapolation'),
+    ]);
   });
 
   test('trims each recording once, as the training texts were', async () => {
@@ -56,16 +65,28 @@ describe('verify', () => {
     const { score, left } = await verify(skipping, [one, two], [three]);
     expect(score).toBe((await model.compare([...one.slice(5), ...two.slice(5)], three.slice(5))).score);
     expect(left).toMatchObject({ recordings: 2, utterances: 50 });
-    await expect(verify(skipping, [one.slice(0, 5)], [three])).rejects.toThrow('after the first 5 utterances');
+    await expect(verify(skipping, [one.slice(0, 5)], [three])).rejects.toThrow(
+      'after the first 5 utterances',
+    );
   });
 });
 
 test("the explanation shows features and attention, with users' text as text", async () => {
-  const attention = [[{ text: '<b>', weight: 0.75 }, { text: 'well', weight: 0.25 }]];
+  const attention = [
+    [
+      { text: '<b>', weight: 0.75 },
+      { text: 'well', weight: 0.25 },
+    ],
+  ];
   const contribution = { view: 'words', feature: 'well', leftCount: 7, rightCount: 9, contribution: -0.5 };
-  const explaining = Object.assign(await openModel(model.stored), { attention: async () => attention, explain: async () => [contribution, { ...contribution, feature: '<i>', contribution: 0.25 }] });
+  const explaining = Object.assign(await openModel(model.stored), {
+    attention: async () => attention,
+    explain: async () => [contribution, { ...contribution, feature: '<i>', contribution: 0.25 }],
+  });
   const sides = [[['<script> well', ...one]], [two]] as const;
-  const page = await explanationPage(explaining, sides, await verify(explaining, ...sides), { names: ['<u>', 'right'] });
+  const page = await explanationPage(explaining, sides, await verify(explaining, ...sides), {
+    names: ['<u>', 'right'],
+  });
   expect(page).toMatch(/For one speaker.*&lt;i&gt;.*\+0\.25[^]*For two speakers.*well.*-0\.50/);
   expect(page).toContain('title="75.000%">&lt;b&gt;</span>');
   expect(page).toContain('title="-0.50">well</span>');
@@ -77,8 +98,14 @@ describe('identify', () => {
     const { candidates, warnings } = await identify(model, corpus, [one]);
     const own = documents.filter(({ speaker }) => speaker === candidates[0].speaker);
     const scores = await Promise.all(own.map(async (document) => (await model.compare(one, document)).score));
-    expect(candidates[0]).toMatchObject({ rank: 1, documents: 4, score: expect.closeTo(scores.reduce((a, b) => a + b) / 4, 9) });
-    expect(candidates.map(({ score }) => score)).toEqual(candidates.map(({ score }) => score).sort((a, b) => b - a));
+    expect(candidates[0]).toMatchObject({
+      rank: 1,
+      documents: 4,
+      score: expect.closeTo(scores.reduce((a, b) => a + b) / 4, 9),
+    });
+    expect(candidates.map(({ score }) => score)).toEqual(
+      candidates.map(({ score }) => score).sort((a, b) => b - a),
+    );
     expect(warnings).toEqual([expect.stringContaining('matches itself')]);
   });
 
@@ -100,17 +127,23 @@ describe('readRecordings', () => {
   mkdirSync(join(folder, 'all'));
   const may = meeting('all/may.vtt', 'Zoë: one', 'Raj: two', 'Zoë: three');
   const june = meeting('all/june.vtt', 'Raj: four', 'Zoë (phone): five');
-  const anonymous = ['a', 'b'].map((name) => meeting(`${name}.vtt`, `Speaker 1: ${name}1`, `Speaker 2: ${name}2`));
+  const anonymous = ['a', 'b'].map((name) =>
+    meeting(`${name}.vtt`, `Speaker 1: ${name}1`, `Speaker 2: ${name}2`),
+  );
 
   test('takes one voice from each file', async () => {
     expect(await readRecordings([may], { speakers: ['ZOE\u0308'] })).toEqual([['one', 'three']]);
     expect(await readRecordings([may, june], { speakers: ['Raj'] })).toEqual([['two'], ['four']]);
-    expect(await readRecordings(anonymous, { speakers: ['Speaker 2', 'Speaker 1'] })).toEqual([['a2'], ['b1']]);
+    expect(await readRecordings(anonymous, { speakers: ['Speaker 2', 'Speaker 1'] })).toEqual([
+      ['a2'],
+      ['b1'],
+    ]);
   });
 
   test('passes over the files of a folder that lack the speaker, and says so', async () => {
     const warnings: string[] = [];
-    const read = (...speakers: string[]) => readRecordings([join(folder, 'all')], { speakers, onWarning: (warning) => warnings.push(warning) });
+    const read = (...speakers: string[]) =>
+      readRecordings([join(folder, 'all')], { speakers, onWarning: (warning) => warnings.push(warning) });
     expect(await read('Zoë')).toEqual([['one', 'three']]);
     expect(await read('Zoë', 'Zoë (phone)')).toEqual([['five'], ['one', 'three']]);
     expect(warnings).toEqual([expect.stringContaining('1 of the 2 files')]);
@@ -118,8 +151,14 @@ describe('readRecordings', () => {
 
   test('never guesses who is meant', async () => {
     await expect(readRecordings([may])).rejects.toThrow('2 speakers: "Zoë", "Raj"');
-    await expect(readRecordings([may, june], { speakers: ['Zoë'] })).rejects.toThrow('june.vtt has no speaker "Zoë"');
-    await expect(readRecordings(anonymous, { speakers: ['Speaker 1'] })).rejects.toThrow('within one file only');
-    await expect(readRecordings([may, june, may], { speakers: ['Zoë', 'Raj'] })).rejects.toThrow('2 names for 3 files');
+    await expect(readRecordings([may, june], { speakers: ['Zoë'] })).rejects.toThrow(
+      'june.vtt has no speaker "Zoë"',
+    );
+    await expect(readRecordings(anonymous, { speakers: ['Speaker 1'] })).rejects.toThrow(
+      'within one file only',
+    );
+    await expect(readRecordings([may, june, may], { speakers: ['Zoë', 'Raj'] })).rejects.toThrow(
+      '2 names for 3 files',
+    );
   });
 });

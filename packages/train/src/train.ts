@@ -15,7 +15,9 @@ import { type Recipe, isNeuralRecipe } from './recipes/schema.js';
 const SPLITS_FILE = 'splits.json';
 
 export interface TrainOptions
-  extends Omit<FitOptions, 'checkpointFolder'>, Pick<RunOptions, 'resume' | 'force' | 'logModel' | 'register'> {
+  extends
+    Omit<FitOptions, 'checkpointFolder'>,
+    Pick<RunOptions, 'resume' | 'force' | 'logModel' | 'register'> {
   /** The run folder. */
   out: string;
   /** Pause a neural recipe once it has trained this many epochs in all. `resume` continues it. */
@@ -80,11 +82,13 @@ async function fitInto(run: Run, recipe: Recipe, context: FitContext): Promise<T
 
 /** Recorded beside the recipe's keys, so that resuming with other trials is refused as any other change is. */
 function trialDigests({ devTrials, trainTrials }: TrainOptions): { givenTrials?: Record<string, string> } {
-  const digests = Object.entries({ dev: devTrials, train: trainTrials }).flatMap(([split, trials]): [string, string][] => {
-    if (!trials) return [];
-    const rows = trials.map(({ level, left, right, same }) => [level, left, right, same]);
-    return [[split, createHash('sha256').update(JSON.stringify(rows)).digest('hex').slice(0, 12)]];
-  });
+  const digests = Object.entries({ dev: devTrials, train: trainTrials }).flatMap(
+    ([split, trials]): [string, string][] => {
+      if (!trials) return [];
+      const rows = trials.map(({ level, left, right, same }) => [level, left, right, same]);
+      return [[split, createHash('sha256').update(JSON.stringify(rows)).digest('hex').slice(0, 12)]];
+    },
+  );
   return digests.length > 0 ? { givenTrials: Object.fromEntries(digests) } : {};
 }
 
@@ -99,7 +103,8 @@ function environmentOf(recipe: Recipe, options: TrainOptions): Pick<RunOptions, 
 /** Lists the ids of each split, if the run had to make any. */
 async function recordSplits(folder: string, given: Corpus, split: Corpus): Promise<void> {
   const path = join(folder, SPLITS_FILE);
-  if (given.entries.every((entry, row) => entry.split === split.entries[row].split)) return rm(path, { force: true });
+  if (given.entries.every((entry, row) => entry.split === split.entries[row].split))
+    return rm(path, { force: true });
   const ids = SPLITS.map((name) => [name, split.rowsIn(name).map((row) => split.entries[row].id)]);
   await writeJsonAtomic(path, { format: 'parlance-splits', version: 1, ...Object.fromEntries(ids) });
 }

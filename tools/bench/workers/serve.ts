@@ -5,7 +5,9 @@ import type { Job, Precision, Worker } from '../job.js';
 
 const job = JSON.parse(readFileSync(process.argv[2], 'utf8')) as Job;
 const module = job.work === 'luar' || job.work === 'adhominem' ? 'training' : job.work;
-const { start } = (await import(`./${module}.js`)) as { start: (job: Job, precision: Precision) => Promise<Worker> };
+const { start } = (await import(`./${module}.js`)) as {
+  start: (job: Job, precision: Precision) => Promise<Worker>;
+};
 const worker = await start(job, process.argv[3] as Precision);
 
 const answers: Record<string, (batch: number) => unknown> = {

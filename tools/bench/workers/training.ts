@@ -3,7 +3,16 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Random, range, sum } from '@parlance/core';
 import { openCorpus, withSplits } from '@parlance/data';
-import { type Arrays, type ExecutionMode, type Precision, type Tensors, type Tfjs, type Weights, compile, toTensors } from '@parlance/engine';
+import {
+  type Arrays,
+  type ExecutionMode,
+  type Precision,
+  type Tensors,
+  type Tfjs,
+  type Weights,
+  compile,
+  toTensors,
+} from '@parlance/engine';
 import { encodeSafetensors } from '@parlance/models';
 import { type NeuralRecipe, loadRecipe } from '@parlance/train';
 import { type Assembly, assemble } from '../../../packages/train/src/neural/assemble.js';
@@ -19,7 +28,12 @@ export interface Training extends Assembly {
 }
 
 /** The built-in recipe named by `job.work`. */
-export async function assembleJob(job: Job, precision: Precision, mode: ExecutionMode | 'auto' = 'auto', dropout?: number): Promise<Training> {
+export async function assembleJob(
+  job: Job,
+  precision: Precision,
+  mode: ExecutionMode | 'auto' = 'auto',
+  dropout?: number,
+): Promise<Training> {
   const luar = {
     'encoder.backbone': job.model,
     'encoder.episodeSize': 'fixed',
@@ -30,33 +44,56 @@ export async function assembleJob(job: Job, precision: Precision, mode: Executio
   const set = { 'training.precision': precision, 'training.mode': mode, ...(job.work === 'luar' && luar) };
   const recipe = (await loadRecipe(job.work, { set })) as NeuralRecipe;
   const whole = await openCorpus(job.corpus!);
-  const corpus = withSplits(whole, whole.entries.map(() => 'train'));
+  const corpus = withSplits(
+    whole,
+    whole.entries.map(() => 'train'),
+  );
   const assembly = await assemble(recipe, { corpus, seed: 0, device: job.device, threads: job.threads });
   await whole.close();
 
   const sharePairMasks = sharesPairMasks(recipe.losses);
   const prepare = (batch: number): PreparedBatch => {
     const passages = job.batches[batch];
-    const draw = { batch: new Random(batch), each: passages.map((_, index) => new Random(batch, index)), sharePairMasks };
+    const draw = {
+      batch: new Random(batch),
+      each: passages.map((_, index) => new Random(batch, index)),
+      sharePairMasks,
+    };
     return {
       chunks: [assembly.objective.network.prepare(passages, draw)],
-      targets: batchTargets(passages.map(({ speaker }) => ({ id: "", speaker })), new Map(), recipe.losses, sharePairMasks),
+      targets: batchTargets(
+        passages.map(({ speaker }) => ({ id: '', speaker })),
+        new Map(),
+        recipe.losses,
+        sharePairMasks,
+      ),
     };
   };
   let steps = 0;
   const step = async (batch: number): Promise<number> =>
-    (await assembly.trainer.step(prepare(batch), { step: ++steps, rate: recipe.optimiser.learningRate, seed: steps })).loss;
+    (
+      await assembly.trainer.step(prepare(batch), {
+        step: ++steps,
+        rate: recipe.optimiser.learningRate,
+        seed: steps,
+      })
+    ).loss;
   await writeStart(job, assembly.objective.initialWeights(), prepare);
   return { ...assembly, prepare, step };
 }
 
 /** The LUAR peer reads its backbone and tokenises by itself. The AdHominem peer needs every weight, and the ids. */
 async function writeStart(job: Job, weights: Weights, prepare: Training['prepare']): Promise<void> {
-  const needed = Object.entries(weights).filter(([name]) => job.work === 'adhominem' || name.includes('/head.'));
+  const needed = Object.entries(weights).filter(
+    ([name]) => job.work === 'adhominem' || name.includes('/head.'),
+  );
   await writeFile(join(job.folder, 'weights.safetensors'), encodeSafetensors(Object.fromEntries(needed)));
   if (job.work !== 'adhominem') return;
   const inputs = job.batches.map((_, batch) => prepare(batch).chunks[0]);
-  await writeFile(join(job.folder, 'inputs.json'), JSON.stringify(inputs, (_, value) => (value instanceof Int32Array ? [...value] : value)));
+  await writeFile(
+    join(job.folder, 'inputs.json'),
+    JSON.stringify(inputs, (_, value) => (value instanceof Int32Array ? [...value] : value)),
+  );
 }
 
 export async function start(job: Job, precision: Precision): Promise<Worker> {
@@ -68,7 +105,9 @@ export async function start(job: Job, precision: Precision): Promise<Worker> {
     },
     results: () => lossAndGradientNorm(training),
     products: () => ({
-      operations: job.batches.map((_, batch) => operationsOf(job.work, weights, training.prepare(batch).chunks[0])),
+      operations: job.batches.map((_, batch) =>
+        operationsOf(job.work, weights, training.prepare(batch).chunks[0]),
+      ),
       rate: matrixProductRate(training.engine.tf),
     }),
   };
@@ -81,7 +120,10 @@ function lossAndGradientNorm({ engine, objective, prepare }: Training): number[]
     const { losses, gradients } = objective.differentiate(weights, () =>
       objective.lossValues(weights, objective.encode(weights, inputs), targets),
     );
-    return { losses, norm: tf.sqrt(tf.addN(Object.values(gradients).map((each) => tf.sum(tf.square(each))))) };
+    return {
+      losses,
+      norm: tf.sqrt(tf.addN(Object.values(gradients).map((each) => tf.sum(tf.square(each))))),
+    };
   });
   const { chunks, targets } = prepare(0);
   const { losses, norm } = measure({
@@ -95,7 +137,12 @@ function lossAndGradientNorm({ engine, objective, prepare }: Training): number[]
 /** A weight costs a multiplication and an addition for each row, once forward and twice backward. Padding is not counted. */
 function operationsOf(work: Job['work'], weights: Weights, inputs: Arrays): number {
   const costOf = (prefix: string): number =>
-    6 * sum(Object.entries(weights).map(([name, { values }]) => (name.startsWith(`encoder/${prefix}.`) && name.endsWith('.kernel') ? values.length : 0)));
+    6 *
+    sum(
+      Object.entries(weights).map(([name, { values }]) =>
+        name.startsWith(`encoder/${prefix}.`) && name.endsWith('.kernel') ? values.length : 0,
+      ),
+    );
   if (work === 'luar') {
     const spare = inputs.tokenCounts.values.length - 1;
     return costOf('layers') * sum(inputs.segments.values.map((segment) => Number(segment !== spare)));

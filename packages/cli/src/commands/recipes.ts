@@ -16,6 +16,9 @@ export async function run(args: ArgumentsOf<typeof recipesSpec>): Promise<Comman
   const recipes = await Promise.all(builtInRecipes().map((name) => loadRecipe(name)));
   return {
     json: recipes.map(({ name, description }) => ({ name, description })),
-    text: formatTable(['Recipe', 'What it is'], recipes.map(({ name, description = '' }) => [name, description])),
+    text: formatTable(
+      ['Recipe', 'What it is'],
+      recipes.map(({ name, description = '' }) => [name, description]),
+    ),
   };
 }

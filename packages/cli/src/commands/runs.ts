@@ -1,7 +1,14 @@
 // parlance runs list|compare|sync
 import { resolve } from 'node:path';
 import { InputError, type TaskOptions, sum } from '@parlance/core';
-import { type StoredRun, compareRuns, findRuns, isLowerBetter, mlflowSettings, syncRuns } from '@parlance/tracking';
+import {
+  type StoredRun,
+  compareRuns,
+  findRuns,
+  isLowerBetter,
+  mlflowSettings,
+  syncRuns,
+} from '@parlance/tracking';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import type { runsSpec } from '../specs/sweeps.js';
 import { formatTable } from '../table.js';

@@ -19,6 +19,8 @@ export async function run(args: ArgumentsOf<typeof trainSpec>, task: TaskOptions
     logModel: args['log-model'],
     encoderLoaders: plugin && { plugin: pluginEncoderLoader(plugin) },
   }).finally(() => corpus.close());
-  const outcome = result.modelFolder ? `The model is in ${result.modelFolder}.` : 'Paused. Add --resume to continue.';
+  const outcome = result.modelFolder
+    ? `The model is in ${result.modelFolder}.`
+    : 'Paused. Add --resume to continue.';
   return { json: result, text: `${devTable('Dev', result.metrics)}\n${outcome}` };
 }

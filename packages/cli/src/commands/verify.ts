@@ -12,7 +12,9 @@ const SIDES = ['left', 'right'] as const;
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
   const { explain, format, encoding, prior, threshold } = args;
   if (explain !== undefined && !/\.html?$/i.test(explain)) {
-    throw new InputError(`--explain takes the page to write, which ends in .html, not ${explain}. Without one, put it after the transcripts.`);
+    throw new InputError(
+      `--explain takes the page to write, which ends in .html, not ${explain}. Without one, put it after the transcripts.`,
+    );
   }
   const paths = pathsOf(args);
   await checkOutputs([explain], paths.flat(), args.force);
@@ -20,7 +22,13 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
   const notes: string[] = [];
   const read = (side: 0 | 1): ReturnType<typeof readRecordings> => {
     const flag = `${SIDES[side]}-speaker` as const;
-    return readRecordings(paths[side], { speakers: args[flag], flag: `--${flag}`, format, encoding, onWarning: (note) => notes.push(note) });
+    return readRecordings(paths[side], {
+      speakers: args[flag],
+      flag: `--${flag}`,
+      format,
+      encoding,
+      onWarning: (note) => notes.push(note),
+    });
   };
   const sides = [await read(0), await read(1)] as const;
   for (const note of notes) task.onWarning?.(note);
@@ -29,8 +37,12 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
     const verification = await verify(model, ...sides, { ...task, prior, threshold });
     const result = { ...verification, warnings: [...notes, ...verification.warnings] };
     if (explain) {
-      const nameOf = (side: 0 | 1): string => [args[`${SIDES[side]}-speaker`]?.[0], paths[side].join(', ')].filter(Boolean).join(' in ');
-      await writeFileAtomic(explain, await explanationPage(model, sides, result, { ...task, names: [nameOf(0), nameOf(1)] }));
+      const nameOf = (side: 0 | 1): string =>
+        [args[`${SIDES[side]}-speaker`]?.[0], paths[side].join(', ')].filter(Boolean).join(' in ');
+      await writeFileAtomic(
+        explain,
+        await explanationPage(model, sides, result, { ...task, names: [nameOf(0), nameOf(1)] }),
+      );
       task.onMessage?.(`Wrote ${explain}.`);
     }
     const { headline, facts, caveat } = describeVerification(result);

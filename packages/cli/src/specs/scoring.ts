@@ -134,7 +134,13 @@ export const evaluateSpec = {
 export const verifySpec = {
   name: 'verify',
   summary: 'Say whether two transcripts come from one speaker',
-  positionals: { files: { type: 'string', array: true, describe: 'The left and the right transcript, or a folder for each' } },
+  positionals: {
+    files: {
+      type: 'string',
+      array: true,
+      describe: 'The left and the right transcript, or a folder for each',
+    },
+  },
   options: {
     model,
     left: { type: 'string', array: true, describe: 'A transcript for the left side; repeat it for several' },
@@ -156,8 +162,8 @@ export const verifySpec = {
       describe: 'Probability that "same" or "different" must reach',
     },
     explain: {
- requiresArg: false,
- coerce: (value: unknown) => (value === true ? 'explanation.html' : String(value)),
+      requiresArg: false,
+      coerce: (value: unknown) => (value === true ? 'explanation.html' : String(value)),
       describe: 'Write a page on what drove the score (default: explanation.html)',
     },
     force: common.force,

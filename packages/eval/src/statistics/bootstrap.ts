@@ -179,7 +179,8 @@ function classOf(
   const own = range(trials.length).filter((index) => (trials[index].same === true) === same);
   const ends = new Uint32Array(groupOf.reduce((highest, group) => Math.max(highest, group), 0) + 1);
   for (const index of own) ends[groupOf[index]]++;
-  for (let group = 0, start = 0; group < ends.length; group++) [ends[group], start] = [start, start + ends[group]];
+  for (let group = 0, start = 0; group < ends.length; group++)
+    [ends[group], start] = [start, start + ends[group]];
   const members = new Uint32Array(own.length);
   for (const index of own) members[ends[groupOf[index]]++] = index;
   return {

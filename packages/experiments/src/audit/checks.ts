@@ -54,7 +54,9 @@ function judgeShortcuts({ shortcuts }: Measurements): Outcome {
       .sort((one, other) => other.auc - one.auc);
     if (rivals.length === 0) return [];
     const { auc, modelLead } = rivals[0];
-    const relation = rivals.some((rival) => rival.modelLead.difference > 0) ? 'not clearly better' : 'no better';
+    const relation = rivals.some((rival) => rival.modelLead.difference > 0)
+      ? 'not clearly better'
+      : 'no better';
     const names = rivals.map((rival) => `${rival.name} (${figure(rival.auc)})`).join(', ');
     return `On ${level} the model (${figure(auc + modelLead.difference)}) is ${relation} than ${names}.`;
   });

@@ -27,7 +27,8 @@ export async function readSource(
   let pairs = existsSync(path) ? await job.cache.read<Trial[]>(inputs) : undefined;
   if (!pairs) {
     const report = await ingest(paths, path, { ...job.task, ...settings });
-    for (const { count, unit, reason } of report.leftOut) job.task.onMessage?.(`Left out ${count} ${unit}: ${reason}.`);
+    for (const { count, unit, reason } of report.leftOut)
+      job.task.onMessage?.(`Left out ${count} ${unit}: ${reason}.`);
     pairs = report.pairs;
     await job.cache.write(inputs, pairs);
   }

@@ -2,7 +2,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type TaskOptions, writeFileAtomic } from '@parlance/core';
-import { type Corpus, type Trial, assignSplits, ingest, makeTrials, memoryCorpus, openCorpus } from '@parlance/data';
+import {
+  type Corpus,
+  type Trial,
+  assignSplits,
+  ingest,
+  makeTrials,
+  memoryCorpus,
+  openCorpus,
+} from '@parlance/data';
 import type { Device } from '@parlance/engine';
 import { loadModel } from '@parlance/models';
 import { loadRecipe, train } from '@parlance/train';
@@ -31,7 +39,9 @@ export interface DemoResult {
 export async function runDemo(options: DemoOptions): Promise<DemoResult> {
   const { out, force, epochs = DEMO_RECIPE.training.epochs } = options;
   const recipe = await loadRecipe(DEMO_RECIPE, { set: { 'training.epochs': epochs } });
-  const [passages, path, run] = ['state-of-the-union.jsonl', 'state-of-the-union.arrow', 'run'].map((name) => join(out, name));
+  const [passages, path, run] = ['state-of-the-union.jsonl', 'state-of-the-union.arrow', 'run'].map((name) =>
+    join(out, name),
+  );
   if (force || !existsSync(passages)) await writePassages(passages);
   if (force || !existsSync(path)) {
     const { documents, speakers } = await ingest([passages], path, options);

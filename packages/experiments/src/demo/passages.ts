@@ -38,7 +38,11 @@ export async function stateOfTheUnionPassages(): Promise<Document[]> {
     const conversation = `${year}-${name.toLowerCase().replaceAll(' ', '-')}`;
     const era = year - (year % ERA_YEARS);
     const labels = { speaker: name, conversation, topic: `${era}-${era + ERA_YEARS - 1}` };
-    return cutIntoPassages(text).map((utterances, index) => ({ id: `${conversation}-${index + 1}`, ...labels, utterances }));
+    return cutIntoPassages(text).map((utterances, index) => ({
+      id: `${conversation}-${index + 1}`,
+      ...labels,
+      utterances,
+    }));
   });
   return [...groupBy(passages, ({ speaker }) => speaker)].flatMap(([speaker, own]) =>
     new Random(0, 'demo passages', speaker).shuffled(own).slice(0, PASSAGES_PER_PRESIDENT),

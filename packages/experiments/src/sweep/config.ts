@@ -53,7 +53,9 @@ export const slurmSchema = z.strictObject({
 });
 
 const sweepSchema = z.strictObject({
-  recipe: z.union([z.string(), assignments], { error: 'name a built-in recipe or a file, or write the recipe here' }),
+  recipe: z.union([z.string(), assignments], {
+    error: 'name a built-in recipe or a file, or write the recipe here',
+  }),
   corpus: z.string().optional(),
   devTrials: z.string().optional(),
   set: assignments.default({}),
@@ -67,7 +69,9 @@ const sweepSchema = z.strictObject({
     })
     .optional(),
   seeds: z
-    .union([seedList, z.int().min(1).max(MAX_TRIALS)], { error: 'give a list of different seeds, or their number' })
+    .union([seedList, z.int().min(1).max(MAX_TRIALS)], {
+      error: 'give a list of different seeds, or their number',
+    })
     .transform((seeds) => (Array.isArray(seeds) ? seeds : range(seeds)))
     .default([0]),
   halving: z
@@ -85,7 +89,10 @@ const sweepSchema = z.strictObject({
     .optional(),
   metric: z
     .string()
-    .regex(DEV_METRIC, 'trials are ranked on dev: name dev/auc, dev/cllr, or the auc, eer or cllr of a level, as in dev/hard/eer')
+    .regex(
+      DEV_METRIC,
+      'trials are ranked on dev: name dev/auc, dev/cllr, or the auc, eer or cllr of a level, as in dev/hard/eer',
+    )
     .default('dev/auc'),
   slurm: slurmSchema.prefault({}),
 });

@@ -78,12 +78,24 @@ export async function planSweep(config: SweepConfig, options: PlanOptions = {}):
   }
   const points = [...distinct.values()];
   if (points.length < space.length) {
-    options.onWarning?.(`Left out ${space.length - points.length} of ${space.length} points: their recipes repeat another's.`);
+    options.onWarning?.(
+      `Left out ${space.length - points.length} of ${space.length} points: their recipes repeat another's.`,
+    );
   }
   if (!config.corpus) throw new InputError('Name the corpus: pass --corpus, or add `corpus:` to the sweep.');
   const inputs = { corpus: resolve(config.corpus), devTrials: config.devTrials && resolve(config.devTrials) };
   return {
-    search: { recipe, set, commandLine: options.set, points: config.points, grid, random, seeds, halving, metric },
+    search: {
+      recipe,
+      set,
+      commandLine: options.set,
+      points: config.points,
+      grid,
+      random,
+      seeds,
+      halving,
+      metric,
+    },
     ...inputs,
     ...(await hashesOf(inputs)),
     metric,
@@ -116,20 +128,33 @@ async function hashesOf(
   }
 }
 
-async function resolveRecipe(config: SweepConfig, settings: Assignments, lines: readonly string[]): Promise<Record<string, unknown>> {
-  const overlaps = (a: string, b: string): boolean => `${a}.`.startsWith(`${b}.`) || `${b}.`.startsWith(`${a}.`);
-  const fixed = Object.keys(settings).find((key) => lines.some((line) => overlaps(key, line.split('=')[0].trim())));
-  if (fixed) throw new InputError(`The sweep varies ${fixed}, so --set cannot change it. Edit the sweep file.`);
+async function resolveRecipe(
+  config: SweepConfig,
+  settings: Assignments,
+  lines: readonly string[],
+): Promise<Record<string, unknown>> {
+  const overlaps = (a: string, b: string): boolean =>
+    `${a}.`.startsWith(`${b}.`) || `${b}.`.startsWith(`${a}.`);
+  const fixed = Object.keys(settings).find((key) =>
+    lines.some((line) => overlaps(key, line.split('=')[0].trim())),
+  );
+  if (fixed)
+    throw new InputError(`The sweep varies ${fixed}, so --set cannot change it. Edit the sweep file.`);
   try {
     // In two steps, because paths in the file start from its folder, and those in `lines` from the current one.
-    const own = await loadRecipe(config.recipe, { set: { ...config.set, ...settings }, relativeTo: config.folder });
+    const own = await loadRecipe(config.recipe, {
+      set: { ...config.set, ...settings },
+      relativeTo: config.folder,
+    });
     const recipe = await loadRecipe(own, { set: lines });
     const lastStop = config.halving?.epochs.at(-1);
     if (lastStop !== undefined && !isNeuralRecipe(recipe)) {
       throw new InputError('halving needs a recipe that trains in epochs. Remove it.');
     }
     if (lastStop !== undefined && recipe.training && lastStop >= recipe.training.epochs) {
-      throw new InputError(`halving.epochs must stay below training.epochs, which is ${recipe.training.epochs}.`);
+      throw new InputError(
+        `halving.epochs must stay below training.epochs, which is ${recipe.training.epochs}.`,
+      );
     }
     return JSON.parse(JSON.stringify(recipe)) as Record<string, unknown>;
   } catch (error) {

@@ -39,7 +39,10 @@ export async function explanationPage(
   options: ExplanationOptions = {},
 ): Promise<string> {
   const { names = ['Left', 'Right'] } = options;
-  const texts = [joinRecordings(model, left, 'The left text'), joinRecordings(model, right, 'The right text')];
+  const texts = [
+    joinRecordings(model, left, 'The left text'),
+    joinRecordings(model, right, 'The right text'),
+  ];
   const trimmed = { ...options, trimmed: true };
   const contributions = await model.explain(texts[0], texts[1], trimmed);
   const attention = [await model.attention(texts[0], trimmed), await model.attention(texts[1], trimmed)];
@@ -52,21 +55,31 @@ export async function explanationPage(
   if (attention[0] && attention[1]) {
     sections.push({
       title: 'Attention',
-      introduction: "Darker tokens weighed more in that text's vector. Attention shows where the encoder looked, not which way it was swayed.",
+      introduction:
+        "Darker tokens weighed more in that text's vector. Attention shows where the encoder looked, not which way it was swayed.",
       html: sideBySide([attentionHtml(attention[0]), attentionHtml(attention[1])]),
     });
   }
-  const words = new Map(contributions.filter(({ view }) => view === 'words').map((item) => [item.feature, item.contribution]));
+  const words = new Map(
+    contributions.filter(({ view }) => view === 'words').map((item) => [item.feature, item.contribution]),
+  );
   if (words.size > 0 || !attention[0]) {
     const key = words.size > 0 ? ' Blue words speak for one speaker, and orange words for two.' : '';
-    const opaque = sections.length === 0 ? ' This kind of model has neither features nor attention to show.' : '';
+    const opaque =
+      sections.length === 0 ? ' This kind of model has neither features nor attention to show.' : '';
     sections.push({
       title: 'Transcripts',
       introduction: `As the model read them, after trimming and normalisation.${key}${opaque}`,
       html: sideBySide(texts.map((text) => wordsHtml(model.prepareText(text, trimmed).utterances, words))),
     });
   }
-  return htmlPage({ title: 'Verification', subtitle: `${names[0]} against ${names[1]}, by the model ${model.stored.name}`, style: STYLE, body: summaryHtml(result), sections });
+  return htmlPage({
+    title: 'Verification',
+    subtitle: `${names[0]} against ${names[1]}, by the model ${model.stored.name}`,
+    style: STYLE,
+    body: summaryHtml(result),
+    sections,
+  });
 }
 
 function summaryHtml(result: Verification): string {
@@ -87,18 +100,35 @@ function featureSection(contributions: readonly Contribution[], unit: string): P
       .slice(0, FEATURES_SHOWN)
       .map(({ view, feature, leftCount, rightCount, contribution }) => {
         const bar = `width:${Math.round((BAR_PIXELS * Math.abs(contribution)) / largest)}px;background:rgb(${colourOf(contribution)})`;
-        const numbers = [leftCount, rightCount, signed(contribution)].map((value) => `<td class="number">${value}</td>`);
+        const numbers = [leftCount, rightCount, signed(contribution)].map(
+          (value) => `<td class="number">${value}</td>`,
+        );
         return `<tr><td><code dir="auto">${escapeHtml(showSpaces(feature))}</code></td><td>${escapeHtml(view)}</td>${numbers.join('')}<td><span class="bar" style="${bar}"></span></td></tr>`;
       });
     const head = ['left', 'right', 'effect'].map((label) => `<th class="number">${label}</th>`).join('');
-    return rows.length === 0 ? '' : htmlFigure(caption, `<table><thead><tr><th>feature</th><th>kind</th>${head}<th></th></tr></thead><tbody>${rows.join('\n')}</tbody></table>`);
+    return rows.length === 0
+      ? ''
+      : htmlFigure(
+          caption,
+          `<table><thead><tr><th>feature</th><th>kind</th>${head}<th></th></tr></thead><tbody>${rows.join('\n')}</tbody></table>`,
+        );
   };
   const byKind = tableToHtml({
     caption: 'By kind of feature',
-    columns: [{ label: 'kind' }, { label: 'features' }, ...['for', 'against', 'net'].map((label) => ({ label, digits: 3 }))],
+    columns: [
+      { label: 'kind' },
+      { label: 'features' },
+      ...['for', 'against', 'net'].map((label) => ({ label, digits: 3 })),
+    ],
     rows: [...groupBy(contributions, ({ view }) => view)].map(([view, members]) => {
       const effects = members.map(({ contribution }) => contribution);
-      return [view, members.length, sum(effects.filter((effect) => effect > 0)), sum(effects.filter((effect) => effect < 0)), sum(effects)];
+      return [
+        view,
+        members.length,
+        sum(effects.filter((effect) => effect > 0)),
+        sum(effects.filter((effect) => effect < 0)),
+        sum(effects),
+      ];
     }),
   });
   return {
@@ -114,7 +144,11 @@ function attentionHtml(attention: Attention): string {
   const full = fullShade(attention.flatMap((tokens) => tokens.map(({ weight }) => weight)));
   return paragraphs(
     attention.map((tokens) =>
-      tokens.map(({ text, weight }) => shaded(text, COLOURS.attention, weight / full, `${(100 * weight).toFixed(3)}%`)).join(' '),
+      tokens
+        .map(({ text, weight }) =>
+          shaded(text, COLOURS.attention, weight / full, `${(100 * weight).toFixed(3)}%`),
+        )
+        .join(' '),
     ),
   );
 }
@@ -123,9 +157,18 @@ function wordsHtml(utterances: readonly string[], effects: ReadonlyMap<string, n
   const full = fullShade([...effects.values()].map(Math.abs));
   const piece = (text: string): string => {
     const effect = effects.get(text.toLowerCase().replaceAll('’', "'"));
-    return effect ? shaded(text, colourOf(effect), Math.abs(effect) / full, signed(effect)) : escapeHtml(text);
+    return effect
+      ? shaded(text, colourOf(effect), Math.abs(effect) / full, signed(effect))
+      : escapeHtml(text);
   };
-  return paragraphs(utterances.map((utterance) => utterance.split(/(\p{sc=Han}|[\p{L}\p{M}\p{N}'’-]+)/u).map(piece).join('')));
+  return paragraphs(
+    utterances.map((utterance) =>
+      utterance
+        .split(/(\p{sc=Han}|[\p{L}\p{M}\p{N}'’-]+)/u)
+        .map(piece)
+        .join(''),
+    ),
+  );
 }
 
 function fullShade(sizes: readonly number[]): number {

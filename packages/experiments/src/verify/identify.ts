@@ -30,7 +30,12 @@ export interface Identification {
   warnings: string[];
 }
 
-export async function identify(model: Model, corpus: Corpus, query: Query, options: IdentifyOptions = {}): Promise<Identification> {
+export async function identify(
+  model: Model,
+  corpus: Corpus,
+  query: Query,
+  options: IdentifyOptions = {},
+): Promise<Identification> {
   const { text, topic, excluded } = await resolveQuery(model, corpus, query);
   const rows = (options.split ? corpus.rowsIn(options.split) : range(corpus.entries.length)).filter((row) => {
     const { speaker, wordCount } = corpus.entries[row];
@@ -38,7 +43,9 @@ export async function identify(model: Model, corpus: Corpus, query: Query, optio
   });
   if (rows.length === 0) {
     const place = options.split ? `The ${options.split} split of ${corpus.name}` : corpus.name;
-    throw new InputError(`${place} has no document with a speaker to compare the query with. Give speakers to ingest.`);
+    throw new InputError(
+      `${place} has no document with a speaker to compare the query with. Give speakers to ingest.`,
+    );
   }
   const warnings = textWarnings(model, model.profile(text, { trimmed: true }), 'The query');
   if (!('id' in query)) warnings.push(...copyWarnings(query, corpus, rows));
@@ -51,7 +58,9 @@ export async function identify(model: Model, corpus: Corpus, query: Query, optio
   for await (const { vectors } of model.embedCorpus(corpus, rows, options)) {
     scores.push(...vectors.map((other) => scorer.compare(prepared, scorer.prepare(other))));
   }
-  const matches = rows.map((row, index) => ({ entry: corpus.entries[row], score: scores[index] })).sort((one, other) => other.score - one.score);
+  const matches = rows
+    .map((row, index) => ({ entry: corpus.entries[row], score: scores[index] }))
+    .sort((one, other) => other.score - one.score);
   const candidates = [...groupBy(matches, ({ entry }) => entry.speaker)]
     .map(([speaker, own]) => {
       const { score, llr } = model.calibrated(mean(own.map((match) => match.score)));
@@ -61,7 +70,11 @@ export async function identify(model: Model, corpus: Corpus, query: Query, optio
   return { candidates: candidates.map((candidate, index) => ({ rank: index + 1, ...candidate })), warnings };
 }
 
-async function resolveQuery(model: Model, corpus: Corpus, query: Query): Promise<{ text: readonly string[]; topic?: string; excluded: (row: number) => boolean }> {
+async function resolveQuery(
+  model: Model,
+  corpus: Corpus,
+  query: Query,
+): Promise<{ text: readonly string[]; topic?: string; excluded: (row: number) => boolean }> {
   if (!('id' in query)) return { text: joinRecordings(model, query, 'The query'), excluded: () => false };
   const own = corpus.rowOf(query.id);
   if (own === undefined) throw new InputError(`${corpus.name} has no document ${JSON.stringify(query.id)}.`);
@@ -69,13 +82,22 @@ async function resolveQuery(model: Model, corpus: Corpus, query: Query): Promise
   const { utterances, topic } = model.trimDocument(corpus, document);
   if (utterances.length === 0) throw new InputError(`The document ${JSON.stringify(query.id)} has no text.`);
   const { conversation } = document;
-  return { text: utterances, topic, excluded: (row) => row === own || (conversation !== undefined && corpus.entries[row].conversation === conversation) };
+  return {
+    text: utterances,
+    topic,
+    excluded: (row) =>
+      row === own || (conversation !== undefined && corpus.entries[row].conversation === conversation),
+  };
 }
 
 function copyWarnings(query: Recordings, corpus: Corpus, rows: readonly number[]): string[] {
-  const asIngested = memoryCorpus(query.map((recording, index) => ({ id: String(index), utterances: trim(recording, corpus.trimming) })));
+  const asIngested = memoryCorpus(
+    query.map((recording, index) => ({ id: String(index), utterances: trim(recording, corpus.trimming) })),
+  );
   const hashes = new Set(asIngested.entries.map(({ textHash }) => textHash));
   const copy = rows.map((row) => corpus.entries[row]).find(({ textHash }) => hashes.has(textHash));
   if (!copy) return [];
-  return [`The query is the corpus's own document ${JSON.stringify(copy.id)}, so it matches itself. To leave it out, give it with --id.`];
+  return [
+    `The query is the corpus's own document ${JSON.stringify(copy.id)}, so it matches itself. To leave it out, give it with --id.`,
+  ];
 }

@@ -17,7 +17,10 @@ export function describeVerification(result: Verification): VerificationText {
       ? [['Score', `${score.toFixed(4)} (higher means more alike)`]]
       : [
           ['Likelihood ratio', `${describeRatio(llr)} (log ratio ${llr.toFixed(2)})`],
-          ['Probability', `${describeProbability(probability)} that it is one speaker, given a prior of ${prior}`],
+          [
+            'Probability',
+            `${describeProbability(probability)} that it is one speaker, given a prior of ${prior}`,
+          ],
         ];
   return {
     headline: `${HEADLINES[decision]}: ${reason}.`,
@@ -38,6 +41,7 @@ function describeProbability(probability: number): string {
 }
 
 function describeSize({ words, utterances, recordings }: SampleSize): string {
-  const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  const counted = (count: number, noun: string): string =>
+    `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
   return `${counted(words, 'word')} in ${counted(utterances, 'utterance')} from ${counted(recordings, 'recording')}`;
 }

@@ -10,9 +10,15 @@ export function hashSpeaker(salt: string, speaker: string): string {
 }
 
 /** Those of `speakers` that the model or a member was fitted on (`train`), or selected and calibrated on (`dev`). */
-export function seenSpeakers(model: StoredModel, speakers: Iterable<string>, split: 'train' | 'dev'): string[] {
+export function seenSpeakers(
+  model: StoredModel,
+  speakers: Iterable<string>,
+  split: 'train' | 'dev',
+): string[] {
   const records = recordsOf(model).map((record) => ({ salt: record.salt, hashes: new Set(record[split]) }));
-  return [...new Set(speakers)].filter((speaker) => records.some(({ salt, hashes }) => hashes.has(hashSpeaker(salt, speaker))));
+  return [...new Set(speakers)].filter((speaker) =>
+    records.some(({ salt, hashes }) => hashes.has(hashSpeaker(salt, speaker))),
+  );
 }
 
 function recordsOf({ training, members = [] }: StoredModel): TrainingRecord['speakers'][] {

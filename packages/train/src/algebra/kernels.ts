@@ -9,7 +9,14 @@ export const BLOCK_COLUMNS = 32;
  * Visits the entries (index, value) of one sparse row. All arguments are byte addresses or byte lengths.
  * `gather` adds value × matrix[index] to the block; `scatter` adds value × block to matrix[index].
  */
-export type Kernel = (indices: number, end: number, values: number, matrix: number, stride: number, block: number) => void;
+export type Kernel = (
+  indices: number,
+  end: number,
+  values: number,
+  matrix: number,
+  stride: number,
+  block: number,
+) => void;
 
 export interface Kernels {
   gather: Kernel;
@@ -29,7 +36,8 @@ const [I32, V128] = [0x7f, 0x7b];
 const [INDICES, END, VALUES, MATRIX, STRIDE, BLOCK, ROW, VALUE, FIRST_REGISTER] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 const LANES = Array.from({ length: BLOCK_COLUMNS / 4 }, (_, lane) => lane);
 
-const unsigned = (value: number): number[] => (value < 128 ? [value] : [(value & 127) | 128, ...unsigned(value >> 7)]);
+const unsigned = (value: number): number[] =>
+  value < 128 ? [value] : [(value & 127) | 128, ...unsigned(value >> 7)];
 const flatten = (code: Code): number[] => (typeof code === 'number' ? [code] : code.flatMap(flatten));
 const list = (...items: Code[]): Code => [unsigned(items.length), items];
 const sized = (code: Code): Code => list(...flatten(code));
@@ -43,8 +51,23 @@ const loadInteger = (address: number): Code => [get(address), 0x28, 2, 0];
 const advance = (address: number): Code => set(address, addInteger(get(address), [0x41, 4]));
 const loadSplat = (address: number): Code => [get(address), 0xfd, 0x09, 2, 0];
 const load = (address: number, lane: number): Code => [get(address), 0xfd, 0x00, 2, 16 * lane];
-const store = (address: number, lane: number, value: Code): Code => [get(address), value, 0xfd, 0x0b, 2, 16 * lane];
-const addScaled = (total: Code, vector: Code): Code => [total, vector, get(VALUE), 0xfd, unsigned(230), 0xfd, unsigned(228)];
+const store = (address: number, lane: number, value: Code): Code => [
+  get(address),
+  value,
+  0xfd,
+  0x0b,
+  2,
+  16 * lane,
+];
+const addScaled = (total: Code, vector: Code): Code => [
+  total,
+  vector,
+  get(VALUE),
+  0xfd,
+  unsigned(230),
+  0xfd,
+  unsigned(228),
+];
 /** block, loop, leave if INDICES ≥ END, the body, repeat. */
 const whileEntriesRemain = (...body: Code[]): Code => [
   [0x02, 0x40, 0x03, 0x40, get(INDICES), get(END), 0x4f, 0x0d, 1],

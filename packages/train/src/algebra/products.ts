@@ -24,7 +24,8 @@ export class Multiplier {
   times(rows: readonly SparseRow[], dense: Float32Array, columns: number): Float32Array {
     const inner = dense.length / columns;
     const { floats, width, rowAt, visit } = this.#arrange(inner, columns);
-    for (let row = 0; row < inner; row++) floats.set(dense.subarray(row * columns, (row + 1) * columns), row * width);
+    for (let row = 0; row < inner; row++)
+      floats.set(dense.subarray(row * columns, (row + 1) * columns), row * width);
     const result = new Float32Array(rows.length * columns);
     rows.forEach((row, index) => {
       floats.fill(0, rowAt, rowAt + width);
@@ -35,14 +36,20 @@ export class Multiplier {
   }
 
   /** The transpose of rows [n, inner] · dense [n, columns] → [inner, columns]. */
-  transposedTimes(rows: readonly SparseRow[], inner: number, dense: Float32Array, columns: number): Float32Array {
+  transposedTimes(
+    rows: readonly SparseRow[],
+    inner: number,
+    dense: Float32Array,
+    columns: number,
+  ): Float32Array {
     const { floats, width, rowAt, visit } = this.#arrange(inner, columns);
     rows.forEach((row, index) => {
       floats.set(dense.subarray(index * columns, (index + 1) * columns), rowAt);
       visit('scatter', row);
     });
     const result = new Float32Array(inner * columns);
-    for (let row = 0; row < inner; row++) result.set(floats.subarray(row * width, row * width + columns), row * columns);
+    for (let row = 0; row < inner; row++)
+      result.set(floats.subarray(row * width, row * width + columns), row * columns);
     return result;
   }
 
@@ -50,7 +57,12 @@ export class Multiplier {
   #arrange(
     inner: number,
     columns: number,
-  ): { floats: Float32Array; width: number; rowAt: number; visit: (kernel: 'gather' | 'scatter', row: SparseRow) => void } {
+  ): {
+    floats: Float32Array;
+    width: number;
+    rowAt: number;
+    visit: (kernel: 'gather' | 'scatter', row: SparseRow) => void;
+  } {
     const width = Math.ceil(columns / BLOCK_COLUMNS) * BLOCK_COLUMNS;
     const rowAt = inner * width;
     const indicesAt = rowAt + width;
@@ -65,7 +77,14 @@ export class Multiplier {
       floats.set(values, valuesAt);
       const end = indicesAt + indices.length;
       for (let column = 0; column < width; column += BLOCK_COLUMNS) {
-        this.#kernels[kernel](4 * indicesAt, 4 * end, 4 * valuesAt, 4 * column, 4 * width, 4 * (rowAt + column));
+        this.#kernels[kernel](
+          4 * indicesAt,
+          4 * end,
+          4 * valuesAt,
+          4 * column,
+          4 * width,
+          4 * (rowAt + column),
+        );
       }
     };
     return { floats, width, rowAt, visit };

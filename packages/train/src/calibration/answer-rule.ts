@@ -13,7 +13,9 @@ export function tuneBand(llrs: readonly number[], same: readonly boolean[]): Ans
 export function tuneRescaling(scores: readonly number[], same: readonly boolean[]): AnswerRule {
   const best = (lows: number[], highs: number[]): { low: number; high: number } =>
     bestOf(
-      lows.flatMap((low) => highs.filter((high) => low >= 1 && low < high && high <= 98).map((high) => ({ low, high }))),
+      lows.flatMap((low) =>
+        highs.filter((high) => low >= 1 && low < high && high <= 98).map((high) => ({ low, high })),
+      ),
       ({ low, high }) => overall({ kind: 'rescale', low: low / 100, high: high / 100 }, scores, same),
     );
   const coarse = range(33).map((step) => 3 * step + 1);

@@ -26,10 +26,14 @@ export async function calibrateModel(
   const { prior = stored.calibration?.prior, folds, answers: rule = stored.answers?.kind } = options;
   const settings = checkSettings(calibrationSchema, { prior, folds, answers: rule }, 'The calibration');
   if (settings.answers === 'rescale' && stored.scorer.kind !== 'cosine') {
-    throw new InputError(`Rescaled answers need the cosine scorer, and this model has ${stored.scorer.kind}.`);
+    throw new InputError(
+      `Rescaled answers need the cosine scorer, and this model has ${stored.scorer.kind}.`,
+    );
   }
   const split = options.split ?? (corpus.entries.some((entry) => entry.split) ? 'dev' : undefined);
-  const set = options.trials ? givenTrials(corpus, options.trials) : await drawnTrials(corpus, split, options);
+  const set = options.trials
+    ? givenTrials(corpus, options.trials)
+    : await drawnTrials(corpus, split, options);
   const rows = rowsOfTrials(set.corpus, set.trials);
   const speakers = [...new Set(rows.flatMap((row) => set.corpus.entries[row].speaker ?? []))];
   const seen = model.seenSpeakers(speakers).length;
@@ -52,7 +56,10 @@ export async function calibrateModel(
       // The texts that the likelihood ratios now hold for are the ones that a new text should resemble.
       training: training && {
         ...training,
-        speakers: { ...training.speakers, dev: hashSpeakers(training.speakers.salt, speakers, training.speakers.dev) },
+        speakers: {
+          ...training.speakers,
+          dev: hashSpeakers(training.speakers.salt, speakers, training.speakers.dev),
+        },
         text: await textStatistics(normalised(set.corpus, stored.normalisation), rows, options),
         metrics,
       },

@@ -11,7 +11,12 @@ import { type TrialSet, pairKey } from './trial-set.js';
 const FEW_SPEAKERS = 10;
 
 export const calibrationSchema = z.strictObject({
-  prior: z.number().gt(0).lt(1).default(0.5).describe('The prior of "same speaker" at which the fit is weighted.'),
+  prior: z
+    .number()
+    .gt(0)
+    .lt(1)
+    .default(0.5)
+    .describe('The prior of "same speaker" at which the fit is weighted.'),
   folds: z.int().min(3).max(20).default(5).describe('Folds of speakers for cross-fitting.'),
   answers: z
     .enum(['band', 'rescale', 'always'])
@@ -33,13 +38,17 @@ export interface DistinctTrial extends Observation {
 }
 
 /** Each pair once, though several levels may hold it. `systems` has a score for each trial from each system. */
-export function distinctTrials({ corpus, trials }: TrialSet, systems: readonly (readonly number[])[]): DistinctTrial[] {
+export function distinctTrials(
+  { corpus, trials }: TrialSet,
+  systems: readonly (readonly number[])[],
+): DistinctTrial[] {
   const distinct = new Map<string, DistinctTrial>();
   trials.forEach((trial, index) => {
     const key = pairKey(trial);
     if (distinct.has(key)) return;
     const [left, right] = [trial.left, trial.right].map((id) => corpus.entries[corpus.rowOf(id)!]);
-    const share = (label: keyof DocumentEntry): boolean => left[label] !== undefined && left[label] === right[label];
+    const share = (label: keyof DocumentEntry): boolean =>
+      left[label] !== undefined && left[label] === right[label];
     const negative = share('conversation') ? 'sameConversation' : share('topic') ? 'sameTopic' : 'unrelated';
     distinct.set(key, {
       key,
@@ -64,33 +73,51 @@ export function fitCalibration(
   const same = distinct.map((trial) => trial.same);
   const { weights, bias: offset } = fitLikelihoodRatio(distinct, prior);
   const [scale] = weights;
-  const heldOut = crossFit(options.fusedFrom ? distinctTrials(set, options.fusedFrom) : distinct, prior, folds);
-  const count = (kind: DistinctTrial['kind']): number => distinct.filter((trial) => trial.kind === kind).length;
+  const heldOut = crossFit(
+    options.fusedFrom ? distinctTrials(set, options.fusedFrom) : distinct,
+    prior,
+    folds,
+  );
+  const count = (kind: DistinctTrial['kind']): number =>
+    distinct.filter((trial) => trial.kind === kind).length;
   const calibration: Calibration = {
     ...{ kind: 'linear', scale, offset, prior },
     positives: count('positive'),
-    negatives: { unrelated: count('unrelated'), sameTopic: count('sameTopic'), sameConversation: count('sameConversation') },
+    negatives: {
+      unrelated: count('unrelated'),
+      sameTopic: count('sameTopic'),
+      sameConversation: count('sameConversation'),
+    },
     speakers: new Set(distinct.flatMap(({ speakers }) => speakers)).size,
     corpusHash: set.corpus.hash(),
     crossFittedCllr: heldOut && cllr(heldOut, same),
   };
   if (scale === 0) {
-    options.onWarning?.('The scores are no better than chance on the calibration trials, so every likelihood ratio is 1.');
+    options.onWarning?.(
+      'The scores are no better than chance on the calibration trials, so every likelihood ratio is 1.',
+    );
   } else if (calibration.speakers < FEW_SPEAKERS) {
-    options.onWarning?.(`The calibration rests on ${calibration.speakers} speakers, so its likelihood ratios are rough.`);
+    options.onWarning?.(
+      `The calibration rests on ${calibration.speakers} speakers, so its likelihood ratios are rough.`,
+    );
   }
 
   const distinctScores = distinct.map((trial) => trial.scores[0]);
   let answers: AnswerRule | undefined;
   if (settings.answers === 'rescale') answers = tuneRescaling(distinctScores, same);
-  if (settings.answers === 'band') answers = tuneBand(heldOut ?? distinctScores.map((score) => scale * score + offset), same);
+  if (settings.answers === 'band')
+    answers = tuneBand(heldOut ?? distinctScores.map((score) => scale * score + offset), same);
   const llrs = heldOut && new Map(distinct.map(({ key }, index) => [key, heldOut[index]]));
   const metrics = measure(set, scores, llrs);
   if (calibration.crossFittedCllr !== undefined) metrics['dev/cllr'] = calibration.crossFittedCllr;
   return { calibration, answers, metrics };
 }
 
-function measure({ trials }: TrialSet, scores: readonly number[], llrs?: ReadonlyMap<string, number>): Record<string, number> {
+function measure(
+  { trials }: TrialSet,
+  scores: readonly number[],
+  llrs?: ReadonlyMap<string, number>,
+): Record<string, number> {
   const metrics: Record<string, number> = {};
   const areas: number[] = [];
   for (const [level, indices] of groupBy(trials.keys(), (index) => trials[index].level ?? 'all')) {
@@ -99,8 +126,18 @@ function measure({ trials }: TrialSet, scores: readonly number[], llrs?: Readonl
     const levelScores = indices.map((index) => scores[index]);
     areas.push((metrics[`dev/${level}/auc`] = auc(levelScores, same)));
     metrics[`dev/${level}/eer`] = eer(levelScores, same);
-    if (llrs) metrics[`dev/${level}/cllr`] = cllr(indices.map((index) => llrs.get(pairKey(trials[index]))!), same);
+    if (llrs)
+      metrics[`dev/${level}/cllr`] = cllr(
+        indices.map((index) => llrs.get(pairKey(trials[index]))!),
+        same,
+      );
   }
-  const overall = areas.length > 0 ? mean(areas) : auc(scores, trials.map(({ same }) => same === true));
+  const overall =
+    areas.length > 0
+      ? mean(areas)
+      : auc(
+          scores,
+          trials.map(({ same }) => same === true),
+        );
   return { 'dev/auc': overall, ...metrics };
 }

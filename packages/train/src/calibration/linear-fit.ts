@@ -50,10 +50,18 @@ export function fitLikelihoodRatio(observations: readonly Observation[], prior: 
  * Each trial's log-likelihood ratio under a fit that saw neither of its speakers.
  * Undefined if there are too few speakers for every such fit to have both classes.
  */
-export function crossFit(observations: readonly Observation[], prior: number, folds: number): number[] | undefined {
+export function crossFit(
+  observations: readonly Observation[],
+  prior: number,
+  folds: number,
+): number[] | undefined {
   const speakers = [...new Set(observations.flatMap(({ speakers }) => speakers))].sort();
-  const foldOf = new Map(new Random(0, 'folds').shuffled(speakers).map((speaker, index) => [speaker, index % folds]));
-  const touched = observations.map(({ speakers: [left, right] }) => (1 << foldOf.get(left)!) | (1 << foldOf.get(right)!));
+  const foldOf = new Map(
+    new Random(0, 'folds').shuffled(speakers).map((speaker, index) => [speaker, index % folds]),
+  );
+  const touched = observations.map(
+    ({ speakers: [left, right] }) => (1 << foldOf.get(left)!) | (1 << foldOf.get(right)!),
+  );
   const fits = new Map<number, Linear>();
   for (const held of new Set(touched)) {
     const rest = observations.filter((_, index) => (touched[index] & held) === 0);

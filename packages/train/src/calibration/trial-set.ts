@@ -1,6 +1,14 @@
 // The labelled trials on which a scorer is fitted, or a model is selected, fused and calibrated.
 import { InputError, Random, type TaskOptions, groupBy } from '@parlance/core';
-import { type Corpus, type Document, type Split, type Trial, halfOf, makeTrials, memoryCorpus } from '@parlance/data';
+import {
+  type Corpus,
+  type Document,
+  type Split,
+  type Trial,
+  halfOf,
+  makeTrials,
+  memoryCorpus,
+} from '@parlance/data';
 import { rowsOfTrials } from '@parlance/models';
 import { extended } from '../fit/corpus-views.js';
 
@@ -28,7 +36,9 @@ export function givenTrials(corpus: Corpus, trials: readonly Trial[], split?: Sp
   const labelled = trials.map((trial, index) => {
     const [left, right] = [trial.left, trial.right].map((id) => corpus.entries[corpus.rowOf(id)!].speaker);
     if (trial.same === undefined && (left === undefined || right === undefined)) {
-      throw new InputError(`Trial ${index + 1} does not say whether it has one speaker. Add a "same" column.`);
+      throw new InputError(
+        `Trial ${index + 1} does not say whether it has one speaker. Add a "same" column.`,
+      );
     }
     return { ...trial, same: trial.same ?? left === right };
   });
@@ -39,7 +49,11 @@ export function givenTrials(corpus: Corpus, trials: readonly Trial[], split?: Sp
 }
 
 /** The trials of a split. If none of its speakers recurs, the halves of each document stand in for two. */
-export async function drawnTrials(corpus: Corpus, split: Split | undefined, options: TaskOptions): Promise<TrialSet> {
+export async function drawnTrials(
+  corpus: Corpus,
+  split: Split | undefined,
+  options: TaskOptions,
+): Promise<TrialSet> {
   try {
     return { corpus, trials: sampleTrials(makeTrials(corpus, { split }), MAX_DRAWN_TRIALS) };
   } catch (error) {
@@ -61,14 +75,20 @@ export async function drawnTrials(corpus: Corpus, split: Split | undefined, opti
 }
 
 function halvesOf({ id, speaker, utterances }: Document): Document[] {
-  return (['first', 'second'] as const).map((half) => ({ id: `${half} half of ${id}`, speaker, utterances: halfOf(utterances, half) }));
+  return (['first', 'second'] as const).map((half) => ({
+    id: `${half} half of ${id}`,
+    speaker,
+    utterances: halfOf(utterances, half),
+  }));
 }
 
 /** About `limit` of the trials, with every level and class in its old proportion. */
 export function sampleTrials(trials: readonly Trial[], limit: number): Trial[] {
   if (trials.length <= limit) return [...trials];
   return [...groupBy(trials, ({ level, same }) => `${level} ${same}`)].flatMap(([name, group]) =>
-    new Random(0, 'sample of trials', name).shuffled(group).slice(0, Math.ceil((group.length * limit) / trials.length)),
+    new Random(0, 'sample of trials', name)
+      .shuffled(group)
+      .slice(0, Math.ceil((group.length * limit) / trials.length)),
   );
 }
 

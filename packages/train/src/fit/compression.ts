@@ -13,9 +13,18 @@ export async function fitCompressionScorer(
   const examples: Example[] = [];
   for (const { left, right, same } of trials) {
     await reportProgress(options, { task: 'compressing', done: examples.length, total: trials.length });
-    const features = compressionFeatures(codePointsOf(vectors.get(left)!), codePointsOf(vectors.get(right)!), settings);
+    const features = compressionFeatures(
+      codePointsOf(vectors.get(left)!),
+      codePointsOf(vectors.get(right)!),
+      settings,
+    );
     examples.push({ features, target: same ? 1 : 0, weight: 1 });
   }
   const { order, features } = settings;
-  return { kind: 'compression', settings: { order, features, ...fitLogistic(examples, 1) }, weights: {}, files: {} };
+  return {
+    kind: 'compression',
+    settings: { order, features, ...fitLogistic(examples, 1) },
+    weights: {},
+    files: {},
+  };
 }

@@ -40,17 +40,32 @@ export async function fitModel(recipe: Recipe, options: FitOptions): Promise<Sto
 export async function fitRecipe(recipe: Recipe, context: FitContext): Promise<Fitted> {
   const fit = recipe.ensemble > 1 ? fitEnsemble : recipe.members ? fitFusion : fitSingle;
   const { model, scores, paused, metrics: own, parent, fusedFrom } = await fit(recipe, context);
-  const { calibration, answers, metrics } = fitCalibration(context.dev, scores, recipe.calibration, { ...context, fusedFrom });
+  const { calibration, answers, metrics } = fitCalibration(context.dev, scores, recipe.calibration, {
+    ...context,
+    fusedFrom,
+  });
   const training = await recordTraining(recipe, context, { ...own, ...metrics }, parent);
-  return { model: { ...model, calibration: { ...calibration, corpusHash: context.corpusHash }, answers, training }, scores, paused };
+  return {
+    model: { ...model, calibration: { ...calibration, corpusHash: context.corpusHash }, answers, training },
+    scores,
+    paused,
+  };
 }
 
 async function fitSingle(recipe: Recipe, given: FitContext): Promise<Uncalibrated> {
-  const { encoder, bayes, parent, metrics, paused = false } = await fitEncoder(recipe, recipe.encoder!, given);
+  const {
+    encoder,
+    bayes,
+    parent,
+    metrics,
+    paused = false,
+  } = await fitEncoder(recipe, recipe.encoder!, given);
   const { plugins = [] } = recipe;
-  const context = plugins.length > 0 ? { ...given, encoderLoaders: { plugin: pluginEncoderLoader(plugins) } } : given;
+  const context =
+    plugins.length > 0 ? { ...given, encoderLoaders: { plugin: pluginEncoderLoader(plugins) } } : given;
   if (parent) warnOfSeenDev(parent, context);
-  const normalisation = parent && recipe.normalisation === 'none' ? parent.normalisation : recipe.normalisation;
+  const normalisation =
+    parent && recipe.normalisation === 'none' ? parent.normalisation : recipe.normalisation;
   const embedder = { ...outlineOf(recipe, context), normalisation, encoder, scorer: plainScorer('cosine') };
   const scorer = await using(embedder, context, (open) => fitScorer(recipe.scorer!, open, bayes, context));
   const model = { ...embedder, scorer };
@@ -59,7 +74,10 @@ async function fitSingle(recipe: Recipe, given: FitContext): Promise<Uncalibrate
 
 /** The mean of the members' log-likelihood ratios, up to a constant. */
 async function fitEnsemble(recipe: Recipe, context: FitContext): Promise<Uncalibrated> {
-  const members = await fitMembers(range(recipe.ensemble).map(() => ({ ...recipe, ensemble: 1 })), context);
+  const members = await fitMembers(
+    range(recipe.ensemble).map(() => ({ ...recipe, ensemble: 1 })),
+    context,
+  );
   const weights = members.map(({ model }) => model.calibration!.scale / members.length);
   return fuse({ ...recipe, normalisation: 'none' }, members, weights, context);
 }
@@ -80,21 +98,30 @@ function fuse(recipe: Recipe, members: Fitted[], fitted: number[], context: FitC
   // A member without weight would only cost time.
   const kept = range(members.length).filter((index) => weights[index] > 0);
   for (const index of range(members.length).filter((place) => !kept.includes(place))) {
-    context.onMessage?.(`Member ${index + 1} (${members[index].model.name}) adds nothing on dev, and is left out.`);
+    context.onMessage?.(
+      `Member ${index + 1} (${members[index].model.name}) adds nothing on dev, and is left out.`,
+    );
   }
   const scorer = plainScorer('fusion', { weights: kept.map((index) => weights[index]) });
   return {
     model: { ...outlineOf(recipe, context), members: kept.map((index) => members[index].model), scorer },
-    scores: context.dev.trials.map((_, trial) => sum(kept.map((index) => weights[index] * members[index].scores[trial]))),
+    scores: context.dev.trials.map((_, trial) =>
+      sum(kept.map((index) => weights[index] * members[index].scores[trial])),
+    ),
     paused: members.some(({ paused }) => paused),
   };
 }
 
-async function fitMembers(recipes: readonly (Recipe | TrainedMember)[], context: FitContext): Promise<Fitted[]> {
+async function fitMembers(
+  recipes: readonly (Recipe | TrainedMember)[],
+  context: FitContext,
+): Promise<Fitted[]> {
   const members: Fitted[] = [];
   for (const [index, member] of recipes.entries()) {
     const name = `member${index + 1}`;
-    context.onMessage?.(`Member ${index + 1} of ${recipes.length}: ${'model' in member ? member.model : member.name}`);
+    context.onMessage?.(
+      `Member ${index + 1} of ${recipes.length}: ${'model' in member ? member.model : member.name}`,
+    );
     if ('model' in member) {
       const model = await readModel(member.model, context);
       warnOfSeenDev(model, context);
@@ -114,18 +141,27 @@ async function fitMembers(recipes: readonly (Recipe | TrainedMember)[], context:
   return members;
 }
 
-function outlineOf({ name, normalisation }: Recipe, { corpus }: FitContext): Pick<StoredModel, 'name' | 'trimming' | 'normalisation'> {
+function outlineOf(
+  { name, normalisation }: Recipe,
+  { corpus }: FitContext,
+): Pick<StoredModel, 'name' | 'trimming' | 'normalisation'> {
   return { name, trimming: corpus.trimming, normalisation };
 }
 
 async function scoreDev(stored: StoredModel, context: FitContext): Promise<number[]> {
   // As a member, a model reads text as the fusion has trimmed it.
   const model = { ...stored, trimming: context.corpus.trimming };
-  const scored = await using(model, context, (open) => scoreTrials(open, context.dev.corpus, context.dev.trials, context));
+  const scored = await using(model, context, (open) =>
+    scoreTrials(open, context.dev.corpus, context.dev.trials, context),
+  );
   return scored.map(({ score }) => score);
 }
 
-async function using<T>(stored: StoredModel, context: FitContext, use: (model: Model) => Promise<T>): Promise<T> {
+async function using<T>(
+  stored: StoredModel,
+  context: FitContext,
+  use: (model: Model) => Promise<T>,
+): Promise<T> {
   const model = await openModel(stored, context);
   try {
     return await use(model);

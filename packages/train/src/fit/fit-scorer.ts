@@ -27,7 +27,12 @@ export async function fitScorer(
       if (bayes) return bayes;
       throw new InputError('The bayes scorer is trained by the bayes loss, which this recipe lacks.');
     case 'mlp': {
-      const { vectors, trials } = await embedTrainTrials(embedder, settings.level, settings.maxTrials, context);
+      const { vectors, trials } = await embedTrainTrials(
+        embedder,
+        settings.level,
+        settings.maxTrials,
+        context,
+      );
       return fitMlpScorer(vectors, trials, { ...context, ...settings });
     }
     case 'compression': {
@@ -45,10 +50,14 @@ async function embedTrainTrials(
   context: FitContext,
 ): Promise<{ vectors: Map<string, Float32Array>; trials: Trial[] }> {
   const { trainTrials } = context;
-  const set = trainTrials ? givenTrials(context.corpus, trainTrials, 'train') : await drawnTrials(context.corpus, 'train', context);
+  const set = trainTrials
+    ? givenTrials(context.corpus, trainTrials, 'train')
+    : await drawnTrials(context.corpus, 'train', context);
   const chosen = set.trials.filter((trial) => trainTrials || level === 'all' || trial.level === level);
   if (chosen.length === 0) {
-    throw new InputError(`The train split of ${set.corpus.name} gives no ${level} trials. Set scorer.level=base.`);
+    throw new InputError(
+      `The train split of ${set.corpus.name} gives no ${level} trials. Set scorer.level=base.`,
+    );
   }
   const trials = sampleTrials([...new Map(chosen.map((trial) => [pairKey(trial), trial])).values()], limit);
   const vectors = new Map<string, Float32Array>();

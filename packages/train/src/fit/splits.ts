@@ -8,18 +8,32 @@ const SPEAKERS_A_SPLIT = 2;
 const DEV_SHARE_OF_TRAIN = 0.25;
 
 /** The splits do not depend on the run's seed, so that runs on one corpus can be compared. */
-export function withFittingSplits(corpus: Corpus, devTrials: readonly Trial[] | undefined, options: TaskOptions): Corpus {
+export function withFittingSplits(
+  corpus: Corpus,
+  devTrials: readonly Trial[] | undefined,
+  options: TaskOptions,
+): Corpus {
   const has = (split: Split): boolean => corpus.entries.some((entry) => entry.split === split);
   if (has('train') && has('dev')) return corpus;
   if (!has('train') && (has('dev') || has('test'))) {
-    throw new InputError(`${corpus.name} has splits, but no train split. Split it again with "parlance split".`);
+    throw new InputError(
+      `${corpus.name} has splits, but no train split. Split it again with "parlance split".`,
+    );
   }
-  const splits = devTrials ? aroundTrials(corpus, devTrials) : has('train') ? carveDev(corpus) : fromScratch(corpus, options);
+  const splits = devTrials
+    ? aroundTrials(corpus, devTrials)
+    : has('train')
+      ? carveDev(corpus)
+      : fromScratch(corpus, options);
   const split = withSplits(corpus, splits);
   const sizes = (['train', 'dev', 'test'] as const).map((name) => `${split.rowsIn(name).length} ${name}`);
-  options.onMessage?.(`${corpus.name} has no ${has('train') ? 'dev split' : 'splits'}. Made them: ${sizes.join(', ')} documents.`);
+  options.onMessage?.(
+    `${corpus.name} has no ${has('train') ? 'dev split' : 'splits'}. Made them: ${sizes.join(', ')} documents.`,
+  );
   if (split.rowsIn('train').length === 0) {
-    throw new InputError(`The dev trials hold every speaker of ${corpus.name}, which leaves none to train on.`);
+    throw new InputError(
+      `The dev trials hold every speaker of ${corpus.name}, which leaves none to train on.`,
+    );
   }
   return split;
 }
@@ -35,7 +49,9 @@ function aroundTrials(corpus: Corpus, trials: readonly Trial[]): (Split | undefi
 }
 
 function carveDev(corpus: Corpus): (Split | undefined)[] {
-  const entries = corpus.entries.map((entry) => (entry.split === 'train' ? entry : { ...entry, speaker: undefined }));
+  const entries = corpus.entries.map((entry) =>
+    entry.split === 'train' ? entry : { ...entry, speaker: undefined },
+  );
   const carved = assignSplits({ ...corpus, entries }, { dev: DEV_SHARE_OF_TRAIN, test: 0 });
   return corpus.entries.map(({ split }, row) => carved[row] ?? split);
 }
@@ -52,7 +68,9 @@ function fromScratch(corpus: Corpus, { onWarning }: TaskOptions): (Split | undef
   const isOpen = speakers >= 2 * SPEAKERS_A_SPLIT;
   onWarning?.(
     `${corpus.name} has only ${speakers} speakers, so there is no test split` +
-      (isOpen ? '.' : ', and dev holds other documents by the training speakers. Its figures do not hold for anyone else.'),
+      (isOpen
+        ? '.'
+        : ', and dev holds other documents by the training speakers. Its figures do not hold for anyone else.'),
   );
   return assignSplits(corpus, { dev: 0.4, test: 0, kind: isOpen ? 'speakers' : 'closed', onWarning });
 }

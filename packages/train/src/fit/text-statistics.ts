@@ -8,19 +8,32 @@ const SAMPLED_DOCUMENTS = 400;
 const COMMON_WORDS = 200;
 const MIN_SPEAKERS = 3;
 
-export async function textStatistics(corpus: Corpus, rows: readonly number[], options: TaskOptions): Promise<TextStatistics> {
+export async function textStatistics(
+  corpus: Corpus,
+  rows: readonly number[],
+  options: TaskOptions,
+): Promise<TextStatistics> {
   const counter = new TermCounter();
   const texts: string[][] = [];
-  for await (const document of readBySpeaker(corpus, sampleRows(rows, SAMPLED_DOCUMENTS, 0), 'measuring texts', options)) {
+  for await (const document of readBySpeaker(
+    corpus,
+    sampleRows(rows, SAMPLED_DOCUMENTS, 0),
+    'measuring texts',
+    options,
+  )) {
     counter.add(document, document.utterances.flatMap(wordsOf));
     texts.push(document.utterances);
   }
   const commonWords = counter.mostFrequent(COMMON_WORDS, MIN_SPEAKERS).map(({ term }) => term);
   const common = new Set(commonWords);
   const profiles = texts.map((utterances) => profileText(utterances, common));
-  const spread = (name: 'words' | 'utterances' | 'wordsPerUtterance' | 'coverage'): TextStatistics['words'] => {
+  const spread = (
+    name: 'words' | 'utterances' | 'wordsPerUtterance' | 'coverage',
+  ): TextStatistics['words'] => {
     const sorted = Float64Array.from(profiles, (profile) => profile[name]).sort();
-    const [low, median, high] = [0.05, 0.5, 0.95].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+    const [low, median, high] = [0.05, 0.5, 0.95].map(
+      (share) => sorted[Math.round(share * (sorted.length - 1))],
+    );
     return { low, median, high };
   };
   return {

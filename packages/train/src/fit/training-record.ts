@@ -19,8 +19,10 @@ export async function recordTraining(
   const { corpus, corpusHash, seed } = context;
   const rows = corpus.rowsIn('train');
   const inherited = parent?.training?.speakers;
-  const salt = inherited?.salt ?? createHash('sha256').update(`${corpusHash} ${seed}`).digest('hex').slice(0, 32);
-  const hashesIn = (split: 'train' | 'dev'): string[] => hashSpeakers(salt, speakersIn(corpus, split), inherited?.[split]);
+  const salt =
+    inherited?.salt ?? createHash('sha256').update(`${corpusHash} ${seed}`).digest('hex').slice(0, 32);
+  const hashesIn = (split: 'train' | 'dev'): string[] =>
+    hashSpeakers(salt, speakersIn(corpus, split), inherited?.[split]);
   return {
     // A model travels, so it names no folder of this machine.
     recipe: mapPaths(recipe, basename),
@@ -34,7 +36,11 @@ export async function recordTraining(
 }
 
 /** Sorted, so that their order tells nothing. */
-export function hashSpeakers(salt: string, speakers: readonly string[], known: readonly string[] = []): string[] {
+export function hashSpeakers(
+  salt: string,
+  speakers: readonly string[],
+  known: readonly string[] = [],
+): string[] {
   return [...new Set([...known, ...speakers.map((speaker) => hashSpeaker(salt, speaker))])].sort();
 }
 
@@ -45,6 +51,8 @@ function speakersIn(corpus: Corpus, split: Split): string[] {
 export function warnOfSeenDev(model: StoredModel, { corpus, onWarning }: FitContext): void {
   const seen = seenSpeakers(model, speakersIn(corpus, 'dev'), 'train').length;
   if (seen > 0) {
-    onWarning?.(`${model.name} was trained on ${seen} of the dev speakers, so the dev figures and likelihood ratios are too confident.`);
+    onWarning?.(
+      `${model.name} was trained on ${seen} of the dev speakers, so the dev figures and likelihood ratios are too confident.`,
+    );
   }
 }

@@ -76,6 +76,7 @@ export async function* readBySpeaker(
 
 /** At most `limit` of the rows, ascending. */
 export function sampleRows(rows: readonly number[], limit: number, seed: number): number[] {
-  const chosen = rows.length > limit ? new Random(seed, 'sample of rows').shuffled(rows).slice(0, limit) : [...rows];
+  const chosen =
+    rows.length > limit ? new Random(seed, 'sample of rows').shuffled(rows).slice(0, limit) : [...rows];
   return chosen.sort((one, other) => one - other);
 }

@@ -4,7 +4,15 @@ import { dirname, join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError, checkSettings, readSettingsFile } from '@parlance/core';
 import { MAX_MEMBER_DEPTH } from '@parlance/models';
-import { type Overrides, type Settings, isSettings, merge, parseOverrides, refuseOversized, withValue } from './overrides.js';
+import {
+  type Overrides,
+  type Settings,
+  isSettings,
+  merge,
+  parseOverrides,
+  refuseOversized,
+  withValue,
+} from './overrides.js';
 import { mapPaths } from './paths.js';
 import { type Recipe, recipeSchema } from './schema.js';
 
@@ -19,7 +27,10 @@ export interface RecipeOptions {
 
 export function builtInRecipes(): string[] {
   const files = readdirSync(BUILT_IN_FOLDER).map((file) => parse(file));
-  return files.filter(({ ext }) => ext === '.yaml').map(({ name }) => name).sort();
+  return files
+    .filter(({ ext }) => ext === '.yaml')
+    .map(({ name }) => name)
+    .sort();
 }
 
 /**
@@ -81,8 +92,10 @@ class Expander {
   }
 
   async #expandFile(path: string, chain: readonly string[]): Promise<Settings> {
-    if (chain.includes(path)) throw new InputError(`${path} includes itself, through "extends" or "members".`);
-    if (++this.#files > MAX_FILES) throw new InputError(`${this.label}: a recipe may include at most ${MAX_FILES} files.`);
+    if (chain.includes(path))
+      throw new InputError(`${path} includes itself, through "extends" or "members".`);
+    if (++this.#files > MAX_FILES)
+      throw new InputError(`${this.label}: a recipe may include at most ${MAX_FILES} files.`);
     const content = await readSettingsFile(path);
     if (!isSettings(content)) {
       throw new InputError(`${path}: a recipe is a set of keys, such as "encoder: { kind: stylometric }".`);

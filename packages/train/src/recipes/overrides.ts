@@ -17,9 +17,12 @@ export function isSettings(value: unknown): value is Settings {
 export function refuseOversized(settings: unknown, source: string): void {
   let values = 0;
   const visit = (value: unknown, depth: number): void => {
-    if (depth > MAX_DEPTH) throw new InputError(`${source}: settings may be nested at most ${MAX_DEPTH} deep.`);
-    if (++values > MAX_VALUES) throw new InputError(`${source}: a recipe may hold at most ${MAX_VALUES} values.`);
-    if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) visit(inner, depth + 1);
+    if (depth > MAX_DEPTH)
+      throw new InputError(`${source}: settings may be nested at most ${MAX_DEPTH} deep.`);
+    if (++values > MAX_VALUES)
+      throw new InputError(`${source}: a recipe may hold at most ${MAX_VALUES} values.`);
+    if (typeof value === 'object' && value !== null)
+      for (const inner of Object.values(value)) visit(inner, depth + 1);
   };
   visit(settings, 0);
 }
@@ -55,7 +58,9 @@ function parseLine(line: string): [string, unknown] {
   const at = line.indexOf('=');
   const text = line.slice(at + 1);
   if (at < 0 || text.trim() === '') {
-    throw new InputError(`--set ${line}: write key=value, such as training.epochs=3. The value null restores a default.`);
+    throw new InputError(
+      `--set ${line}: write key=value, such as training.epochs=3. The value null restores a default.`,
+    );
   }
   try {
     return [line.slice(0, at).trim(), parse(text, { logLevel: 'error' })];
@@ -73,7 +78,8 @@ export function withValue(settings: unknown, path: readonly string[], value: unk
   };
   if (Array.isArray(settings)) {
     const list: unknown[] = [...(settings as unknown[])];
-    if (!/^\d+$/.test(key) || Number(key) > list.length) refuse(`is a list of ${list.length}, numbered from 0`);
+    if (!/^\d+$/.test(key) || Number(key) > list.length)
+      refuse(`is a list of ${list.length}, numbered from 0`);
     list[Number(key)] = withValue(list[Number(key)], path, value, depth + 1);
     return list.filter((item) => item !== null);
   }

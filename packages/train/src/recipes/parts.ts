@@ -24,7 +24,10 @@ export const scorerSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('mlp'),
     ...mlpShape,
-    level: z.enum(['base', 'hard', 'harder', 'all']).default('base').describe('The level of the training trials.'),
+    level: z
+      .enum(['base', 'hard', 'harder', 'all'])
+      .default('base')
+      .describe('The level of the training trials.'),
     maxTrials: maxTrials(20_000),
   }),
   z.strictObject({ kind: z.literal('compression'), ...compressionShape, maxTrials: maxTrials(2000) }),

@@ -17,7 +17,10 @@ export function mapPaths(recipe: object, change: (path: string) => string): Sett
     copy.members = members.map((member: unknown) => (isSettings(member) ? mapPaths(member, change) : member));
   }
   if (isSettings(encoder)) {
-    const entries = Object.entries(encoder).map(([key, value]) => [key, ENCODER_PATHS.includes(key) ? changed(value) : value]);
+    const entries = Object.entries(encoder).map(([key, value]) => [
+      key,
+      ENCODER_PATHS.includes(key) ? changed(value) : value,
+    ]);
     copy.encoder = Object.fromEntries(entries);
   }
   return copy;

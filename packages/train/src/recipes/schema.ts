@@ -5,7 +5,13 @@ import { MAX_MEMBERS } from '@parlance/models';
 import { z } from 'zod';
 import { type CalibrationSettings, calibrationSchema } from '../calibration/fit-calibration.js';
 import { neuralRecipeShape } from '../neural/index.js';
-import { type EncoderSettings, type ScorerSettings, encoderSchema, isNeuralEncoder, scorerSchema } from './parts.js';
+import {
+  type EncoderSettings,
+  type ScorerSettings,
+  encoderSchema,
+  isNeuralEncoder,
+  scorerSchema,
+} from './parts.js';
 
 export type NeuralSettings = z.output<z.ZodObject<typeof neuralRecipeShape>>;
 
@@ -31,10 +37,18 @@ const NEURAL_KEYS = Object.keys(neuralRecipeShape) as (keyof NeuralSettings)[];
 const recipeShape = {
   name: z.string().min(1).max(200).default('model').describe("The model's name. By default, the file's."),
   description: z.string().max(2000).optional(),
-  normalisation: z.enum(NORMALISATIONS).default('none').describe('How text is rewritten before it is encoded.'),
+  normalisation: z
+    .enum(NORMALISATIONS)
+    .default('none')
+    .describe('How text is rewritten before it is encoded.'),
   encoder: encoderSchema.optional(),
   scorer: scorerSchema.optional(),
-  ensemble: z.int().min(1).max(MAX_MEMBERS).default(1).describe('Train this many models from different seeds, and average them.'),
+  ensemble: z
+    .int()
+    .min(1)
+    .max(MAX_MEMBERS)
+    .default(1)
+    .describe('Train this many models from different seeds, and average them.'),
   calibration: calibrationSchema.prefault({}),
   ...neuralRecipeShape,
 };
@@ -47,7 +61,8 @@ const trainedMemberSchema = z.strictObject({
 const memberSchema = z.unknown().transform((member, context): Recipe | TrainedMember => {
   const isTrained = typeof member === 'object' && member !== null && 'model' in member;
   const result = (isTrained ? trainedMemberSchema : recipeSchema).safeParse(member);
-  for (const { path, message } of result.error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+  for (const { path, message } of result.error?.issues ?? [])
+    context.addIssue({ code: 'custom', path, message });
   return result.data ?? z.NEVER;
 });
 
@@ -56,9 +71,13 @@ export const recipeSchema: z.ZodType<Recipe> = z
   .strictObject({ ...recipeShape, members: z.array(memberSchema).min(1).max(MAX_MEMBERS).optional() })
   .transform((checked, context): Recipe => {
     const recipe: Recipe = { ...checked };
-    if (recipe.encoder) recipe.scorer ??= { kind: recipe.encoder.kind === 'characters' ? 'compression' : 'cosine' } as ScorerSettings;
+    if (recipe.encoder)
+      recipe.scorer ??= {
+        kind: recipe.encoder.kind === 'characters' ? 'compression' : 'cosine',
+      } as ScorerSettings;
     recipe.scorer &&= scorerSchema.parse(recipe.scorer);
-    for (const [key, message] of conflictsOf(recipe)) context.addIssue({ code: 'custom', path: [key], message });
+    for (const [key, message] of conflictsOf(recipe))
+      context.addIssue({ code: 'custom', path: [key], message });
     if (!isNeuralEncoder(recipe.encoder)) for (const key of NEURAL_KEYS) delete recipe[key];
     return recipe;
   });
@@ -67,7 +86,10 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
   const { encoder, scorer, members } = recipe;
   if (!encoder && !members) yield ['encoder', 'a recipe needs an encoder, or members to fuse'];
   if (members && (encoder || scorer)) {
-    yield ['members', 'a fusion has no encoder or scorer of its own. Set those of a member, as in members.0.scorer.kind'];
+    yield [
+      'members',
+      'a fusion has no encoder or scorer of its own. Set those of a member, as in members.0.scorer.kind',
+    ];
   }
   if (encoder && (encoder.kind === 'characters') !== (scorer?.kind === 'compression')) {
     yield ['scorer', 'the compression scorer and the characters encoder go only with each other'];
@@ -81,7 +103,10 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
   }
   const defaults = z.object(neuralRecipeShape).parse({});
   for (const key of NEURAL_KEYS.filter((name) => !isDeepStrictEqual(recipe[name], defaults[name]))) {
-    yield [key, `has no effect on ${encoder ? `the ${encoder.kind} encoder` : 'a fusion. Set it in a member'}`];
+    yield [
+      key,
+      `has no effect on ${encoder ? `the ${encoder.kind} encoder` : 'a fusion. Set it in a member'}`,
+    ];
   }
 }
 

@@ -72,7 +72,10 @@ async function measureModel(
   const rows: ModelRow[] = [];
   for (const served of isTrainedOnce ? [styles] : styles.map((style) => [style])) {
     const trainOn = entry.trainOn ?? served[0];
-    const training = { corpus: data.corpora.get(trainOn)!, devTrials: data.trials.dev.length > 0 ? data.trials.dev : undefined };
+    const training = {
+      corpus: data.corpora.get(trainOn)!,
+      devTrials: data.trials.dev.length > 0 ? data.trials.dev : undefined,
+    };
     const label = labelOf(config.models, name);
     job.task.onMessage?.(`${label}: ${served.map((style) => labelOf(config.styles, style)).join(', ')}`);
     const contender: Contender | string = await obtainContender(`${name}-${trainOn}`, entry, training, job);
