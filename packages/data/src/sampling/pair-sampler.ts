@@ -132,7 +132,9 @@ function drawEpoch(population: Population, settings: PairSamplerSettings, random
       const { positives, negatives, sameTopic } = topicClass;
       while (positives.length > negatives.length + 1) {
         for (const row of new Set(positives.pop()!.map(({ row }) => row))) shared.add(row);
+        const { length } = positives;
         pairFrom(shared, sameTopic);
+        positives.length = length; // A pair that only forms again is dropped, or this would never end.
       }
     }
     topicClass.negatives = random.shuffled(topicClass.negatives);
