@@ -29,3 +29,12 @@ export interface CommandResult {
 export interface CommandModule {
   run: (args: unknown, task: TaskOptions) => Promise<CommandResult>;
 }
+
+/** Such as `runs <action> [folders..]`. */
+export function signatureOf({ name, positionals }: CommandSpec): string {
+  const slots = Object.entries(positionals).map(([key, { array, demandOption }]) => {
+    const slot = array ? `${key}..` : key;
+    return demandOption ? `<${slot}>` : `[${slot}]`;
+  });
+  return [name, ...slots].join(' ');
+}
