@@ -39,10 +39,11 @@ function describe(parser: Argv, spec: CommandSpec): Argv {
 }
 
 /** Offers flags only after a dash. With nothing on offer, the shell completes file names. */
-const complete: FallbackCompletionFunction = (current, _, completeAsUsual, done) =>
-  completeAsUsual((_, words = []) =>
-    done(words.filter((word) => current.startsWith('-') || !word.startsWith('-'))),
-  );
+const complete: FallbackCompletionFunction = (current, _, completeAsUsual, done) => {
+  completeAsUsual((_, words = []) => {
+    done(words.filter((word) => current.startsWith('-') || !word.startsWith('-')));
+  });
+};
 
 export function createParser(words: string[], { run, refuse }: ParserActions): Argv {
   const manifest = readFileSync(new URL('../package.json', import.meta.url), 'utf8');

@@ -56,7 +56,7 @@ export async function waitForLock(path: string, options: TaskOptions = {}): Prom
 async function claim(path: string): Promise<boolean> {
   const draft = `${path}.${randomUUID()}`;
   try {
-    await writeFile(draft, `${hostname()}\n${process.pid}\n`, { flush: true });
+    await writeFile(draft, `${hostname()}\n${process.pid}\n${await birthOf(process.pid)}\n`, { flush: true });
     await link(draft, path);
     return true;
   } catch (error) {
@@ -69,11 +69,21 @@ async function claim(path: string): Promise<boolean> {
 
 async function isAbandoned(path: string): Promise<boolean> {
   try {
-    const [host, pid] = (await readFile(path, 'utf8')).split('\n');
+    const [host, pid, birth] = (await readFile(path, 'utf8')).split('\n');
     if (host !== hostname()) return Date.now() - (await stat(path)).mtimeMs > SILENCE_MS;
     process.kill(Number(pid), 0);
-    return false;
+    // A restart gives old ids to new processes, and a killed process keeps its id until its parent collects it.
+    const current = await birthOf(Number(pid));
+    return Boolean(birth && current) && current !== birth;
   } catch (error) {
     return codeOf(error) === 'ESRCH';
   }
+}
+
+/** When a process started, in ticks since boot, or "dead" for a zombie. Empty where /proc does not say. */
+async function birthOf(pid: number): Promise<string> {
+  const line = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
+  // From field 3 of proc_pid_stat(5) on. Field 2, the name, may hold spaces.
+  const fields = line.slice(line.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' ? 'dead' : (fields[19] ?? '');
 }
