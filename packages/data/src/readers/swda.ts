@@ -70,7 +70,8 @@ export function spokenWords(units: readonly string[]): string {
     units
       .map((unit) => unit.replace(/\*\[\[.*/s, ' '))
       .join(' ')
-      .replace(/<<[^<>]*>>|<[^<>]*>/g, ' ')
+      // A repair's brackets have spaces inside, and those of a noise such as [child_talking] have none.
+      .replace(/<<[^<>]*>>|<[^<>]*>|\[[a-z_]+\]/gi, ' ')
       // {D So, } brackets speech, while {very faint} is a comment.
       .replace(/\{[A-Z] |\{[^{}]*\}/g, ' ')
       .replace(/[{}[\]+#()<>*]/g, ' ')
