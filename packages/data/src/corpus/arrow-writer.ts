@@ -1,7 +1,7 @@
 // Streams documents into a corpus file, a few megabytes at a time.
 import { appendFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { InputError, sum } from '@parlance/core';
+import { InputError } from '@parlance/core';
 import {
   AsyncByteQueue,
   type Data,
@@ -86,18 +86,21 @@ function recordBatch(schema: Schema, documents: readonly Document[]): RecordBatc
 
 /** Several times quicker than Arrow's builder, which encodes each string into an array of its own. */
 export function textColumn(values: readonly (string | undefined)[]): Data<Utf8> {
-  const joined = values.join('');
-  const isAscii = Buffer.byteLength(joined) === joined.length;
-  const sizes = values.map((value = '') => (isAscii ? value.length : Buffer.byteLength(value)));
-  const data = isAscii ? Buffer.from(joined, 'latin1') : Buffer.alloc(sum(sizes));
+  let characters = 0;
+  for (const value of values) characters += value?.length ?? 0;
+  // UTF-8 takes at most three bytes for a UTF-16 unit.
+  const room = Buffer.allocUnsafe(3 * characters);
   const valueOffsets = new Int32Array(values.length + 1);
   const nullBitmap = new Uint8Array(Math.ceil(values.length / 64) * 8);
   let nullCount = 0;
-  values.forEach((value, row) => {
-    valueOffsets[row + 1] = valueOffsets[row] + sizes[row];
+  let size = 0;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
     if (value === undefined) nullCount++;
     else nullBitmap[row >> 3] |= 1 << (row & 7);
-    if (value && !isAscii) data.write(value, valueOffsets[row]);
-  });
+    if (value) size += room.write(value, size);
+    valueOffsets[row + 1] = size;
+  }
+  const data = room.subarray(0, size);
   return makeData({ type: new Utf8(), length: values.length, nullCount, nullBitmap, valueOffsets, data });
 }

@@ -1,7 +1,7 @@
 // JSON and JSON Lines, with errors that say where.
 import { InputError, messageOf } from '@parlance/core';
 import { LIMITS } from '../limits.js';
-import { type Source, readLines } from './source.js';
+import { type Source, placeOf, readLines } from './source.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -14,23 +14,29 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function parseJson(text: string, where: string): unknown {
+export function parseJson(text: string, path: string, line?: number): unknown {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new InputError(`${where}: not valid JSON (${messageOf(error)}).`, { cause: error });
+    throw new InputError(`${placeOf({ path }, line)}: not valid JSON (${messageOf(error)}).`, {
+      cause: error,
+    });
   }
   if (isDeeperThan(value, LIMITS.depth)) {
-    throw new InputError(`${where}: the JSON is nested deeper than the limit of ${LIMITS.depth} levels.`);
+    throw new InputError(
+      `${placeOf({ path }, line)}: the JSON is nested deeper than the limit of ${LIMITS.depth} levels.`,
+    );
   }
   return value;
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  return depth === 0 || children.some((child) => isDeeperThan(child, depth - 1));
+  if (depth === 0) return true;
+  if (Array.isArray(value)) return value.some((child) => isDeeperThan(child, depth - 1));
+  for (const key in value) if (isDeeperThan((value as JsonObject)[key], depth - 1)) return true;
+  return false;
 }
 
 /** The objects of a JSON Lines file, some at a time. Blank lines are passed over. */
@@ -41,9 +47,10 @@ export async function* readJsonLines(source: Source): AsyncGenerator<JsonLine[]>
       // Trimming also drops the byte-order marks inside a file that was joined from several.
       const json = text.trim();
       if (!json) continue;
-      const where = `${source.path}:${number}`;
-      const value = json[0] === '{' && json !== '{' ? parseJson(json, where) : undefined;
-      if (!isObject(value)) throw new InputError(`${where}: JSONL needs one whole {…} object on each line.`);
+      const value = json[0] === '{' && json !== '{' ? parseJson(json, source.path, number) : undefined;
+      if (!isObject(value)) {
+        throw new InputError(`${placeOf(source, number)}: JSONL needs one whole {…} object on each line.`);
+      }
       objects.push({ line: number, value });
     }
     yield objects;

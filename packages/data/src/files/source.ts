@@ -143,6 +143,10 @@ export async function* readLines(source: Source): AsyncGenerator<Line[]> {
   if (unfinished) yield [{ number: number + 1, text: unfinished }];
 }
 
+export function placeOf({ path }: Pick<Source, 'path'>, line: number | undefined): string {
+  return line === undefined ? path : `${path}:${line}`;
+}
+
 /** A short, one-line quotation for a message. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);

@@ -8,14 +8,16 @@ const STRING_OVERHEAD = 40;
 /** A place in the spill file. The record there holds the place of the record before it, then utterances. */
 type Place = [position: number, length: number];
 
-interface Group<Head> {
+export interface Group<Head> {
   head: Head;
   pending: string[] | undefined;
   spilled: Place | null;
 }
 
 export class Gatherer<Head> {
-  readonly #groups = new Map<string, Group<Head>>();
+  /** By conversation, then speaker: quicker than joining the two into a key for every row. */
+  readonly #index = new Map<string, Map<string | undefined, Group<Head>>>();
+  readonly #groups: Group<Head>[] = [];
   #waiting: Group<Head>[] = [];
   #held = 0;
   #file: number | undefined;
@@ -27,13 +29,22 @@ export class Gatherer<Head> {
   ) {}
 
   get size(): number {
-    return this.#groups.size;
+    return this.#groups.length;
   }
 
-  /** Returns the group's head: the first that was given with this key. */
-  add(key: string, head: Head, utterances: readonly string[]): Head {
-    let group = this.#groups.get(key);
-    if (!group) this.#groups.set(key, (group = { head, pending: undefined, spilled: null }));
+  /** The group of this speaker in this conversation. `head` describes it if it is new. */
+  groupOf(conversation: string, speaker: string | undefined, head: Head): Group<Head> {
+    let speakers = this.#index.get(conversation);
+    if (!speakers) this.#index.set(conversation, (speakers = new Map()));
+    let group = speakers.get(speaker);
+    if (!group) {
+      speakers.set(speaker, (group = { head, pending: undefined, spilled: null }));
+      this.#groups.push(group);
+    }
+    return group;
+  }
+
+  add(group: Group<Head>, utterances: readonly string[]): void {
     if (!group.pending) this.#waiting.push(group);
     group.pending ??= [];
     for (const utterance of utterances) {
@@ -41,13 +52,14 @@ export class Gatherer<Head> {
       this.#held += utterance.length + STRING_OVERHEAD;
     }
     if (this.#held > this.budget) this.#spill();
-    return group.head;
   }
 
   /** Every group, in order of first appearance. */
   *drain(): Generator<[Head, string[]]> {
-    for (const [key, { head, pending = [], spilled }] of this.#groups) {
-      this.#groups.delete(key);
+    this.#index.clear();
+    this.#groups.reverse();
+    for (let group; (group = this.#groups.pop());) {
+      const { head, pending = [], spilled } = group;
       const parts = [pending];
       for (let place = spilled; place;) {
         const bytes = Buffer.allocUnsafe(place[1]);
@@ -56,7 +68,7 @@ export class Gatherer<Head> {
         parts.push(record[1]);
         [place] = record;
       }
-      yield [head, parts.length === 1 ? pending : parts.reverse().flat()];
+      yield [head, parts.length === 1 ? pending : ([] as string[]).concat(...parts.reverse())];
     }
   }
 

@@ -34,6 +34,10 @@ export interface Draft extends Omit<Passage, 'utterances'> {
   hasCompany: boolean;
   /** Its speaker was named by the user, not by the file. */
   isIdentified: boolean;
+  /** Its place in the file, from 1: for a name, if it has neither an id nor a conversation. */
+  ordinal: number;
+  /** Of the text seen so far. */
+  characters: number;
 }
 
 export class Labeller {
@@ -71,7 +75,7 @@ export class Labeller {
   }
 
   /** Comes before parts are joined, so that two labels of one person give one document. */
-  identify(passage: Passage, file: PlannedFile, hasCompany: boolean): Draft {
+  identify(passage: Passage, file: PlannedFile, hasCompany: boolean, ordinal: number): Draft {
     const { id, topic, split, isPart, line, meta } = passage;
     const conversation = passage.conversation ?? (isPart ? file.stem : undefined);
     const label =
@@ -95,6 +99,8 @@ export class Labeller {
       file,
       hasCompany,
       isIdentified,
+      ordinal,
+      characters: 0,
     };
   }
 

@@ -2,22 +2,16 @@
 import type { Readable } from 'node:stream';
 import { InputError, type TaskOptions, reportProgress, sum } from '@parlance/core';
 import type { Document } from '../document.js';
-import { quote } from '../files/source.js';
+import { placeOf, quote } from '../files/source.js';
 import { LIMITS, describeLimit } from '../limits.js';
 import { READERS } from '../readers/formats.js';
-import { type Passage, type ReadContext, type Reader, placeOf } from '../readers/reader.js';
+import { type Passage, type ReadContext, type Reader } from '../readers/reader.js';
 import { Gatherer } from './gatherer.js';
 import type { Draft, Labeller } from './labeller.js';
 import type { PlannedFile } from './plan.js';
 
 const MEGABYTE = 1e6;
 const SHARED_LABELS = ['topic', 'gender', 'role', 'split'] as const;
-
-interface Head extends Draft {
-  characters: number;
-  /** For a name, if the document has neither an id nor a conversation. */
-  ordinal: number;
-}
 
 export async function* readDocuments(
   files: readonly PlannedFile[],
@@ -27,7 +21,7 @@ export async function* readDocuments(
   task: TaskOptions,
 ): AsyncGenerator<Document[]> {
   const ids = new Set<string>();
-  const finish = (head: Head, utterances: string[]): Document => {
+  const finish = (head: Draft, utterances: string[]): Document => {
     const { file, conversation, speaker, meta } = head;
     const ownName = speaker === undefined ? conversation : `${conversation}/${speaker}`;
     const id = head.id ?? (head.isPart ? ownName! : `${file.stem}/${head.ordinal}`);
@@ -41,7 +35,7 @@ export async function* readDocuments(
     return Object.assign(labeller.complete(head, id), { utterances, meta });
   };
 
-  const gatherer = new Gatherer<Head>(spillPath);
+  const gatherer = new Gatherer<Draft>(spillPath);
   const total = Math.ceil(sum(files.map(({ size }) => size)) / MEGABYTE);
   let bytesDone = 0;
   try {
@@ -57,16 +51,13 @@ export async function* readDocuments(
         const documents: Document[] = [];
         for (const passage of passages) {
           const hasCompany = reader.kind === 'transcript' ? isDialogue : passage.speaker !== undefined;
-          const own = Object.assign(labeller.identify(passage, file, hasCompany), {
-            characters: 0,
-            ordinal: ++ordinal,
-          });
-          const head = own.isPart
-            ? gatherer.add(`${own.conversation}\0${own.speaker ?? ''}`, own, passage.utterances)
-            : own;
+          const own = labeller.identify(passage, file, hasCompany, ++ordinal);
+          const group = own.isPart ? gatherer.groupOf(own.conversation!, own.speaker, own) : undefined;
+          const head = group?.head ?? own;
           if (head !== own) joinLabels(head, own, context);
           checkSize(head, passage);
-          if (!own.isPart) documents.push(finish(own, passage.utterances));
+          if (group) gatherer.add(group, passage.utterances);
+          else documents.push(finish(own, passage.utterances));
         }
         yield documents;
         const done = Math.floor((bytesDone + (stream?.bytesRead ?? 0)) / MEGABYTE);
@@ -86,7 +77,7 @@ export async function* readDocuments(
   }
 }
 
-function joinLabels(head: Head, part: Head, context: ReadContext): void {
+function joinLabels(head: Draft, part: Draft, context: ReadContext): void {
   // An id or extra columns describe the document only while one row is all of it.
   head.meta = undefined;
   head.isIdentified ||= part.isIdentified;
@@ -98,6 +89,8 @@ function joinLabels(head: Head, part: Head, context: ReadContext): void {
   }
   if (head.file !== part.file)
     context.note('A conversation id is used in several files, and was taken as one conversation.');
+  const { topic, gender, role, split } = part;
+  if (topic === head.topic && gender === head.gender && role === head.role && split === head.split) return;
   for (const name of SHARED_LABELS) {
     if (part[name] === undefined || part[name] === head[name]) continue;
     if (head[name] === undefined) Object.assign(head, { [name]: part[name] });
@@ -105,7 +98,7 @@ function joinLabels(head: Head, part: Head, context: ReadContext): void {
   }
 }
 
-function checkSize(head: Head, { utterances, line }: Passage): void {
+function checkSize(head: Draft, { utterances, line }: Passage): void {
   for (const utterance of utterances) head.characters += utterance.length;
   if (head.characters <= LIMITS.document) return;
   throw new InputError(

@@ -1,7 +1,7 @@
 // ConvoKit's utterances.jsonl. Older dumps say `user` and `root`, and may be one JSON array.
 import { hasKey, isObject, readJsonLines } from '../files/json.js';
-import { extensionOf } from '../files/source.js';
-import { type Reader, placeOf } from './reader.js';
+import { extensionOf, placeOf } from '../files/source.js';
+import { type Reader } from './reader.js';
 import { type Row, readRows } from './rows.js';
 import { jsonArrayRows } from './tables.js';
 

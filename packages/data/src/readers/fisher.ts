@@ -1,9 +1,9 @@
 // Fisher English in its two transcriptions. Both give the same ids: the call and the channel, as in 00012A.
 import { InputError } from '@parlance/core';
-import { type Source, readWhole } from '../files/source.js';
+import { type Source, placeOf, readWhole } from '../files/source.js';
 import { findCompanions } from './companions.js';
 import { FISHER_TABLES, type FisherSide, readFisherTables, windows1252 } from './fisher-tables.js';
-import { type Passage, type ReadContext, type Reader, linesOf, placeOf } from './reader.js';
+import { type Passage, type ReadContext, type Reader, linesOf } from './reader.js';
 
 const CALL = /(?:^|\/)fe_03_(\d{5})\.tx[to](?:\.gz)?$/i;
 const TABLES_NEARBY = ['../../../doc', '../../../../doc'].flatMap((folder) =>

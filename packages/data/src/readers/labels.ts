@@ -6,6 +6,7 @@ import { LIMITS, describeLimit } from '../limits.js';
 
 /** How R, pandas, SQL and spreadsheets write a missing value. Taken as a name, it would make strangers one speaker. */
 const MISSING = new Set(['NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', 'None', '\\N']);
+const LONGEST_MISSING = Math.max(...[...MISSING].map(({ length }) => length));
 
 const SPLIT_NAMES = new Map<string, Split>([
   ...['train', 'training'].map((name) => [name, 'train'] as const),
@@ -31,10 +32,10 @@ export function toLabel(value: unknown, column: string): string | undefined {
     throw new InputError(`${column} is longer than the limit of ${describeLimit(LIMITS.label)}.`);
   }
   const label = value.trim();
-  if (/^\d(?:[.,]\d{1,14})?E\+\d\d$/.test(label)) {
+  if (label.at(-3) === '+' && /^\d(?:[.,]\d{1,14})?E\+\d\d$/.test(label)) {
     throw new InputError(`${column} is ${label}: a spreadsheet has rounded it. Export the column as text.`);
   }
-  return label && !MISSING.has(label) ? label : undefined;
+  return label.length > LONGEST_MISSING || (label && !MISSING.has(label)) ? label : undefined;
 }
 
 export function splitNamed(name: string): Split | undefined {
@@ -50,7 +51,7 @@ export function toSplit(label: string | undefined): Split | undefined {
 
 export function toGender(label: string | undefined): string | undefined {
   const lower = label?.toLowerCase();
-  return GENDERS.get(lower ?? '') ?? lower;
+  return lower && (GENDERS.get(lower) ?? lower);
 }
 
 /** Runs `convert`, and says where if it refuses its input. */

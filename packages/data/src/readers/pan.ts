@@ -2,11 +2,11 @@
 import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '@parlance/core';
 import { type JsonObject, hasKey, readJsonLines } from '../files/json.js';
-import { type Source, quote } from '../files/source.js';
+import { type Source, placeOf, quote } from '../files/source.js';
 import { measureText } from '../text/measure.js';
 import { findCompanions } from './companions.js';
 import { at, toLabel } from './labels.js';
-import { type Passage, type ReadContext, type Reader, linesOf, placeOf } from './reader.js';
+import { type Passage, type ReadContext, type Reader, linesOf } from './reader.js';
 
 const TRUTH = /truth[^/]*\.jsonl(?:\.gz)?$/i;
 

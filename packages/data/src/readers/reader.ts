@@ -1,6 +1,6 @@
 // The one interface behind which every format is read.
 import type { DocumentLabels } from '../document.js';
-import { type Source, readWhole } from '../files/source.js';
+import { type Source, placeOf, readWhole } from '../files/source.js';
 import { squeeze } from '../text/normalise.js';
 import type { Trimming } from '../text/trim.js';
 import type { Trial } from '../trial.js';
@@ -104,10 +104,6 @@ export function transcriptReader(
       yield passages;
     },
   };
-}
-
-export function placeOf(source: Source, line: number | undefined): string {
-  return line === undefined ? source.path : `${source.path}:${line}`;
 }
 
 export function linesOf(text: string): string[] {

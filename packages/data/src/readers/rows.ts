@@ -2,7 +2,7 @@
 import { InputError } from '@parlance/core';
 import { columnName } from '../files/csv.js';
 import { type JsonObject, isObject, parseJson } from '../files/json.js';
-import { type Source, quote } from '../files/source.js';
+import { type Source, placeOf, quote } from '../files/source.js';
 import { squeeze } from '../text/normalise.js';
 import { at, toGender, toLabel, toSplit } from './labels.js';
 import {
@@ -12,7 +12,6 @@ import {
   type ReadContext,
   type ReadOptions,
   linesOf,
-  placeOf,
 } from './reader.js';
 
 export interface Row {
@@ -65,7 +64,8 @@ export async function* readRows(
   let count = 0;
   for await (const rows of batches) {
     const passages: Passage[] = [];
-    for (const { line, value } of rows) {
+    for (const row of rows) {
+      const { line, value } = row;
       const passage = at(source.path, line, () => {
         const keys = Object.keys(value);
         if (layout?.keys.length !== keys.length || layout.keys.some((key, index) => key !== keys[index])) {
@@ -73,10 +73,9 @@ export async function* readRows(
           for (const role of unseen) if (layout.keyOf[role] !== undefined) unseen.delete(role);
         }
         if (count === 0 && (layout.keyOf.text ?? layout.keyOf.utterances) === undefined) throw noText(keys);
-        return passageOf(value, layout, context.options);
+        return passageOf(row, layout, context.options);
       });
       count++;
-      passage.line = line;
       if (passage.isPart && passage.speaker === undefined && layout?.keyOf.speaker !== undefined) {
         context.leaveOut('rows', 'no speaker is named', placeOf(source, line));
       } else if (passage.isPart && passage.utterances.length === 0) {
@@ -118,12 +117,20 @@ function layoutOf(keys: string[], options: ReadOptions): Layout {
   return { keys, keyOf, extras, isTimed: TIME_COLUMNS.some((name) => names.includes(name)) };
 }
 
-function passageOf(row: JsonObject, { keyOf, extras, isTimed }: Layout, options: ReadOptions): Passage {
-  const cell = (role: ColumnRole): unknown => (keyOf[role] === undefined ? undefined : row[keyOf[role]]);
-  const label = (role: ColumnRole): string | undefined => toLabel(cell(role), role);
-  const [id, speaker, conversation] = [label('id'), label('speaker'), label('conversation')];
-  const list = cell('utterances') || undefined;
-  const text = list ?? cell('text');
+function labelIn(row: JsonObject, key: string | undefined, role: ColumnRole): string | undefined {
+  return key === undefined ? undefined : toLabel(row[key], role);
+}
+
+function passageOf(
+  { line, value: row }: Row,
+  { keyOf, extras, isTimed }: Layout,
+  options: ReadOptions,
+): Passage {
+  const id = labelIn(row, keyOf.id, 'id');
+  const speaker = labelIn(row, keyOf.speaker, 'speaker');
+  const conversation = labelIn(row, keyOf.conversation, 'conversation');
+  const list = (keyOf.utterances && row[keyOf.utterances]) || undefined;
+  const text = list ?? (keyOf.text && row[keyOf.text]);
   const isSpoken =
     conversation === undefined ? isTimed && keyOf.conversation === undefined : keyOf.speaker !== undefined;
   const isPart = options.rows
@@ -133,12 +140,13 @@ function passageOf(row: JsonObject, { keyOf, extras, isTimed }: Layout, options:
     id,
     speaker,
     conversation,
-    topic: label('topic'),
-    gender: toGender(label('gender')),
-    role: label('role'),
-    split: toSplit(label('split')),
+    topic: labelIn(row, keyOf.topic, 'topic'),
+    gender: toGender(labelIn(row, keyOf.gender, 'gender')),
+    role: labelIn(row, keyOf.role, 'role'),
+    split: toSplit(labelIn(row, keyOf.split, 'split')),
     utterances: utterancesOf(text, list !== undefined),
     isPart,
+    line,
     meta: extras.length > 0 ? metaOf(row, extras) : undefined,
   };
 }
@@ -148,6 +156,10 @@ function utterancesOf(cell: unknown, isList: boolean): string[] {
     if (/^\[\s*'/.test(cell))
       throw new InputError('utterances holds a Python list. Write it with json.dumps.');
     return utterancesOf(parseJson(cell, 'utterances'), false);
+  }
+  if (typeof cell === 'string' && !cell.includes('\n') && !cell.includes('\r')) {
+    const line = cell.trim();
+    return line ? [line] : [];
   }
   const items: unknown[] = Array.isArray(cell) ? cell : typeof cell === 'string' ? linesOf(cell) : [cell];
   const utterances: string[] = [];

@@ -1,11 +1,11 @@
 // The Switchboard Dialog Act corpus: a CSV of dialogue-act units for each call, and a table of calls.
 import { InputError, groupBy } from '@parlance/core';
 import { type CsvRow, readAllCsv, withColumns } from '../files/csv.js';
-import type { Source } from '../files/source.js';
+import { type Source, placeOf } from '../files/source.js';
 import { squeeze } from '../text/normalise.js';
 import { findCompanions } from './companions.js';
 import { toGender } from './labels.js';
-import { type Passage, type ReadContext, type Reader, placeOf } from './reader.js';
+import { type Passage, type ReadContext, type Reader } from './reader.js';
 
 const METADATA = /(?:^|\/)swda-metadata\.csv(?:\.gz)?$/i;
 const UNITS = withColumns('conversation_no', 'caller', 'utterance_index', 'text');

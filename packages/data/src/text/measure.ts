@@ -8,15 +8,17 @@ const LAST_HAN = 0x9fff;
 /** Runs of characters between spaces. Each Chinese or Japanese character counts as a word. */
 export function countWords(text: string): number {
   let words = 0;
-  let inWord = false;
+  let wasInk = 0;
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code >= FIRST_KANA && code <= LAST_HAN) {
       words++;
-      inWord = false;
+      wasInk = 0;
     } else {
-      if (code > SPACE && !inWord) words++;
-      inWord = code > SPACE;
+      // In arithmetic, because a branch here is mispredicted at every word.
+      const isInk = (SPACE - code) >>> 31;
+      words += isInk & ~wasInk;
+      wasInk = isInk;
     }
   }
   return words;
