@@ -1,4 +1,4 @@
-export { openCorpus, saveCorpus, writeCorpus } from './corpus/corpus-file.js';
+export { copyWithSplits, openCorpus, saveCorpus, writeCorpus } from './corpus/corpus-file.js';
 export { type EmbeddingSource, writeEmbeddings } from './corpus/embeddings-file.js';
 export type { Corpus } from './corpus/corpus.js';
 export { indexedCorpus, memoryCorpus, withSplits } from './corpus/indexed-corpus.js';

@@ -3,16 +3,18 @@ import { resolve } from 'node:path';
 import { InputError, type TaskOptions, refuseOverwrite } from '@parlance/core';
 import { type IngestReport, ingest, writeTrials } from '@parlance/data';
 import type { ArgumentsOf, CommandResult } from '../command.js';
+import { refuseInput } from '../refuse-input.js';
 import type { ingestSpec } from '../specs/data.js';
 
 const SHOWN = 10;
 
 export async function run(args: ArgumentsOf<typeof ingestSpec>, task: TaskOptions): Promise<CommandResult> {
   const { out, 'trials-out': trialsOut } = args;
+  if (trialsOut && resolve(trialsOut) === resolve(out)) {
+    throw new InputError('--out and --trials-out must be two files.');
+  }
   for (const path of trialsOut ? [out, trialsOut] : [out]) {
-    if (args.paths.some((input) => resolve(input) === resolve(path))) {
-      throw new InputError(`${path} is an input. Write the result to another path.`);
-    }
+    refuseInput(path, [...args.paths, args['speaker-map'], args.aliases, ...(args.metadata ?? [])]);
     refuseOverwrite(path, args.force);
   }
   const { pairs, ...report } = await ingest(args.paths, out, {

@@ -4,9 +4,9 @@ import {
   type Corpus,
   type Split,
   assignSplits,
+  copyWithSplits,
   describeCorpus,
   openCorpus,
-  saveCorpus,
   splitsFromTrials,
   splitsLike,
   withSplits,
@@ -25,9 +25,8 @@ export async function run(args: ArgumentsOf<typeof splitSpec>, task: TaskOptions
     if (corpus.entries.some(({ split }, row) => split && split !== splits[row])) {
       task.onWarning?.(`${args.corpus} already has splits, and ${out} has other ones.`);
     }
-    const result = withSplits(corpus, splits);
-    await saveCorpus(out, result, task);
-    const description = describeCorpus(result);
+    await copyWithSplits(args.corpus, out, splits, task);
+    const description = describeCorpus(withSplits(corpus, splits));
     return { json: { out, ...description }, text: `Wrote ${out}.\n${corpusTable(description)}` };
   } finally {
     await corpus.close();

@@ -10,6 +10,7 @@ import {
 } from '@parlance/data';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { givenTrials } from '../given-trials.js';
+import { refuseInput } from '../refuse-input.js';
 import type { trialsSpec } from '../specs/data.js';
 import { formatTable } from '../table.js';
 
@@ -17,6 +18,7 @@ type Arguments = ArgumentsOf<typeof trialsSpec>;
 
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
   const { out } = args;
+  refuseInput(out, [args.corpus, ...(args['also-in'] ?? [])]);
   refuseOverwrite(out, args.force);
   const corpora: Corpus[] = [];
   try {

@@ -1,19 +1,20 @@
 // Streams documents into a corpus file, a few megabytes at a time.
 import { appendFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { InputError } from '@parlance/core';
+import { InputError, type TaskOptions, reportProgress } from '@parlance/core';
 import {
   AsyncByteQueue,
   type Data,
   Int32,
   RecordBatch,
   RecordBatchFileWriter,
+  RecordBatchReader,
   type Schema,
   Struct,
   Utf8,
   makeData,
 } from 'apache-arrow';
-import { type Document, LABEL_NAMES } from '../document.js';
+import { type Document, LABEL_NAMES, type Split } from '../document.js';
 import { measureText } from '../text/measure.js';
 import type { Trimming } from '../text/trim.js';
 import { UTTERANCES_TYPE, corpusSchema } from './arrow-schema.js';
@@ -58,6 +59,36 @@ export async function writeArrow(
     writer.finish();
   } finally {
     await file.close();
+  }
+}
+
+export async function rewriteSplits(
+  source: string,
+  path: string,
+  splits: readonly (Split | undefined)[],
+  task: TaskOptions,
+): Promise<void> {
+  const input = await open(source);
+  try {
+    const reader = await RecordBatchReader.from(input);
+    const { schema } = await reader.open();
+    const column = schema.fields.findIndex(({ name }) => name === 'split');
+    const file = await open(path, 'w');
+    try {
+      const writer = new RecordBatchFileWriter().reset(new FileSink(file.fd), schema);
+      let done = 0;
+      for await (const { data, numRows: length } of reader) {
+        const children = data.children.with(column, textColumn(splits.slice(done, (done += length))));
+        writer.write(new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children })));
+        await reportProgress(task, { task: 'writing', done, total: splits.length });
+      }
+      if (done !== splits.length) throw new InputError(`${source} has ${done} documents, not ${splits.length}.`);
+      writer.finish();
+    } finally {
+      await file.close();
+    }
+  } finally {
+    await input.close();
   }
 }
 

@@ -1,7 +1,7 @@
 // Opening and writing corpus files. Arrow is loaded on first use.
 import { existsSync } from 'node:fs';
 import { InputError, type TaskOptions, reportProgress, writeAtomic } from '@parlance/core';
-import type { Document } from '../document.js';
+import type { Document, Split } from '../document.js';
 import { NO_TRIMMING, type Trimming } from '../text/trim.js';
 import type { Corpus } from './corpus.js';
 
@@ -33,4 +33,15 @@ export async function saveCorpus(path: string, corpus: Corpus, task: TaskOptions
     }
   }
   await writeCorpus(path, documents(), { trimming: corpus.trimming });
+}
+
+/** Copies a corpus file with other splits, one for each row. Far quicker than `saveCorpus`: the text is not decoded. */
+export async function copyWithSplits(
+  source: string,
+  path: string,
+  splits: readonly (Split | undefined)[],
+  task: TaskOptions = {},
+): Promise<void> {
+  const { rewriteSplits } = await import('./arrow-writer.js');
+  await writeAtomic(path, (temporary) => rewriteSplits(source, temporary, splits, task));
 }

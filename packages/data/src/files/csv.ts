@@ -59,6 +59,7 @@ function dialectFor(delimiter: string): Options {
 
 /** The first line that, with some delimiter, names the columns needed. Lines above it are a title. */
 export function findHeader(head: string, shape: CsvShape): Header | undefined {
+  let lone: Header | undefined;
   for (const [index, text] of head.split(/\r\n?|\n/, TITLE_LINES).entries()) {
     const [best] = DELIMITERS.map((delimiter) => {
       const [cells = []] = parseSync(text, { ...dialectFor(delimiter), skip_records_with_error: true });
@@ -66,9 +67,11 @@ export function findHeader(head: string, shape: CsvShape): Header | undefined {
     })
       .filter(({ names }) => shape.isHeader(names))
       .sort((one, other) => other.names.length - one.names.length);
-    if (best) return best;
+    if (best && best.names.filter(Boolean).length > 1) return best;
+    // "Transcript" alone may be the only column, or the title of a wider table.
+    lone ??= best;
   }
-  return undefined;
+  return lone;
 }
 
 /** The rows below the header, some at a time. Empty rows and repeats of the header are passed over. */

@@ -91,8 +91,8 @@ export async function* readText(source: Source): AsyncGenerator<string> {
       return text;
     } catch (error) {
       throw new InputError(
-        `${source.path} is not ${decoder.encoding.toUpperCase()} text. Save it as UTF-8, or give ingest its ` +
-          'encoding: --encoding windows-1252 (usual for Excel and Notepad) or --encoding utf-16le.',
+        `${source.path} is not ${decoder.encoding.toUpperCase()} text. Save it as UTF-8. If all the files are in one ` +
+          'other encoding, ingest takes --encoding windows-1252 (usual for Excel) or --encoding utf-16le.',
         { cause: error },
       );
     }

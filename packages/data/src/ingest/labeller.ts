@@ -8,7 +8,7 @@ import { type GivenLabels, type Metadata, folderLabeller, readMetadata } from '.
 import type { PlannedFile } from './plan.js';
 import type { Ledger } from './report.js';
 import { type Aliases, type SpeakerMap, readAliases, readSpeakerMap } from './speaker-tables.js';
-import { NumberingSurvey, isImpersonal, isNumbered, roleIn } from './voice-labels.js';
+import { NumberingSurvey, isBare, isImpersonal, isNumbered, roleIn } from './voice-labels.js';
 
 export interface LabelOptions {
   /** CSV `file,label,speaker`, optionally `role` and `gender`: who each per-file label is. */
@@ -149,6 +149,8 @@ export class Labeller {
     if (isImpersonal(label)) return true;
     const numbered = isNumbered(label);
     if (kind === 'transcript') return numbered;
+    // A table that is one conversation is a transcript too.
+    if (numbered && conversation === file.stem && !isBare(label)) return true;
     this.#survey.add(conversation ?? file.stem, label, numbered);
     if (numbered) this.#numberedIds.add(id);
     if (numbered && conversation === undefined) this.#fileOf.set(id, file.stem);

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { InputError, type TaskOptions, groupBy, reportProgress } from '@parlance/core';
 import { type Source, extensionOf, stemOf } from '../files/source.js';
 import type { FoundSource } from '../files/walk.js';
+import { isParlanceFile } from '../readers/columnar.js';
 import {
   FORMATS,
   type Format,
@@ -26,7 +27,7 @@ export interface Plan {
   companions: Source[];
 }
 
-const NOT_SPEECH = /^(?:readme|licen[cs]e|copying|notice|changelog)(?:[._-][\w.-]*)?$/i;
+const NOT_SPEECH = /^(?:readme|licen[cs]e|copying|notice|changelog)(?:[_-][\w-]*)?(?:\.(?:txt|md|rst))?$/i;
 
 export async function planFiles(
   sources: readonly FoundSource[],
@@ -69,6 +70,10 @@ export async function planFiles(
     }
     const found = format ?? (await recognise(source, head, options));
     if (!found) return skip(source, 'in no known format');
+    // It is usually the result of an earlier ingest of this very folder.
+    if (!forced && found === 'arrow' && (await isParlanceFile(source))) {
+      return skip(source, 'written by Parlance (name it to have it read)');
+    }
     return (await lacksText(found, head, options))
       ? skip(source, 'a table with no text column (see --column)')
       : found;

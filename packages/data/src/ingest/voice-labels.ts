@@ -13,6 +13,11 @@ export function isNumbered(label: string): boolean {
   return NUMBERED.test(label);
 }
 
+/** A number or a letter alone, which may as well be a person's id. */
+export function isBare(label: string): boolean {
+  return BARE.test(label);
+}
+
 /** A label that is never one person. */
 export function isImpersonal(label: string): boolean {
   return ROLE.test(label) || ANONYMOUS.test(label);
@@ -58,7 +63,7 @@ export class NumberingSurvey {
     }
     if (this.#labelsIn.size < 2) return false;
     // Among ids such as 1204 and 377, a 7 is an id too.
-    if (this.#others > this.#numbered && [...scopes.keys()].every((label) => BARE.test(label))) return false;
+    if (this.#others > this.#numbered && [...scopes.keys()].every(isBare)) return false;
     return (
       scopes.size === fullest || [...scopes.values()].some((count) => count >= 0.9 * this.#labelsIn.size)
     );

@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { InputError, checkFormatVersion, checkSettings, messageOf } from '@parlance/core';
 import { type JsonObject, isObject, parseJson } from '../files/json.js';
-import { type Source, readAllBytes } from '../files/source.js';
+import { type Source, readAllBytes, readBytes } from '../files/source.js';
 import { trimmingSchema } from '../text/trim.js';
 import type { ReadContext, Reader } from './reader.js';
 import { type Row, readRows } from './rows.js';
@@ -24,6 +24,14 @@ export const arrowReader: Reader = {
   read: (source, context) =>
     readRows(source, numbered(source, 'Arrow', arrowBatches(source, context)), context),
 };
+
+/** An Arrow file starts with its schema, whose metadata is plain JSON. */
+export async function isParlanceFile(source: Source): Promise<boolean> {
+  for await (const head of readBytes(source)) {
+    return /\{"kind":"(?:corpus|embeddings)","formatVersion":/.test(head.toString('latin1'));
+  }
+  return false;
+}
 
 async function* parquetGroups(source: Source): AsyncGenerator<Iterable<unknown>> {
   const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import('hyparquet');

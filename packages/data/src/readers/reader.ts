@@ -1,6 +1,8 @@
 // The one interface behind which every format is read.
+import { InputError } from '@parlance/core';
 import type { DocumentLabels } from '../document.js';
 import { type Source, placeOf, readWhole } from '../files/source.js';
+import { LIMITS, describeLimit } from '../limits.js';
 import { squeeze } from '../text/normalise.js';
 import type { Trimming } from '../text/trim.js';
 import type { Trial } from '../trial.js';
@@ -92,6 +94,11 @@ export function transcriptReader(
       for (const { speaker: name, text, line } of turns) {
         const speaker =
           squeeze(name ?? '') || (context.options.unnamed === 'previous' ? previous : undefined);
+        if (speaker && speaker.length > LIMITS.label) {
+          throw new InputError(
+            `${placeOf(source, line)}: a name is longer than the limit of ${describeLimit(LIMITS.label)}.`,
+          );
+        }
         previous = speaker;
         const utterance = squeeze(text);
         if (!utterance) continue;

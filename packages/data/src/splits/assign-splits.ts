@@ -20,6 +20,7 @@ export interface SplitOptions extends Pick<TaskOptions, 'onWarning'> {
   kind?: (typeof SPLIT_KINDS)[number];
 }
 
+const COPIES = 'the same text is in another split';
 const SPLITTERS = { speakers: bySpeaker, open: openSet, closed: closedSet };
 
 /** The split of each row, for `withSplits`. A document that fits no split has none, and `onWarning` hears why. */
@@ -55,21 +56,11 @@ export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split
     "their topic is unknown, or not in their speaker's split",
   );
 
-  let copies = 0;
-  for (const same of groupBy(entries.keys(), (index) => entries[index].textHash).values()) {
-    if (same.length === 1) continue;
-    const home = same.reduce((first, index) => Math.min(first, parts[index] ?? Infinity), Infinity);
-    for (const index of same.filter((index) => (parts[index] ?? home) !== home)) {
-      parts[index] = undefined;
-      copies++;
-    }
-  }
-  leaveOut(copies, 'the same text is in another split');
-
   const splits = corpus.entries.map((): Split | undefined => undefined);
   parts.forEach((part, index) => {
     if (part !== undefined) splits[corpus.rowOf(entries[index].id)!] = names[part];
   });
+  leaveOut(separateCopies(corpus.entries, splits), COPIES);
   const empty = names.find((name) => !splits.includes(name));
   if (empty) {
     const more = {
@@ -109,5 +100,21 @@ export function splitsLike(
     onWarning?.(
       `${unplaced} of ${splits.length} documents are in no split: ${model.name} has none for them.`,
     );
+  const copies = separateCopies(corpus.entries, splits);
+  if (copies > 0) onWarning?.(`${copies} of ${splits.length} documents are in no split: ${COPIES}.`);
   return splits;
+}
+
+/** Leaves a repeated text in the first of train, dev and test that has it. Returns how many copies lost their split. */
+function separateCopies(entries: readonly DocumentEntry[], splits: (Split | undefined)[]): number {
+  let copies = 0;
+  for (const rows of groupBy(entries.keys(), (row) => splits[row] && entries[row].textHash).values()) {
+    if (rows.length === 1) continue;
+    const home = SPLITS.find((split) => rows.some((row) => splits[row] === split));
+    for (const row of rows.filter((row) => splits[row] !== home)) {
+      splits[row] = undefined;
+      copies++;
+    }
+  }
+  return copies;
 }

@@ -1,6 +1,7 @@
 // PAN's answers.jsonl, read beside its truth.jsonl as PAN's evaluator reads it.
-import { InputError, type TaskOptions, checkSettings, messageOf, writeFileAtomic } from '@parlance/core';
+import { InputError, type TaskOptions, checkSettings, writeFileAtomic } from '@parlance/core';
 import { z } from 'zod';
+import { parseJson } from '../files/json.js';
 import { fileSource, quote, readLines } from '../files/source.js';
 import type { ScoredTrial } from '../trial.js';
 
@@ -75,7 +76,7 @@ async function readRecords<Row extends { id: string }>(
   let count = 0;
   for await (const lines of readLines(await fileSource(path))) {
     for (const { number, text } of lines.filter((line) => line.text.trim())) {
-      const record = checkSettings(schema, parse(text, `${path}:${number}`), `${path}:${number}`);
+      const record = checkSettings(schema, parseJson(text.trim(), path, number), `${path}:${number}`);
       records.set(record.id, { ...record, line: number });
       count++;
     }
@@ -84,12 +85,4 @@ async function readRecords<Row extends { id: string }>(
   if (count > records.size)
     task.onWarning?.(`${path} repeats an id on ${count - records.size} lines. The last of each counts.`);
   return records;
-}
-
-function parse(text: string, where: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${where}: the line is not JSON (${messageOf(error)}).`, { cause: error });
-  }
 }
