@@ -44,8 +44,8 @@ export const TINY_RECIPES = {
   },
 };
 
-export async function writeTinyCorpus(path: string): Promise<void> {
-  const corpus = memoryCorpus(inventedCorpus({ speakers: 60, utterances: 10 }));
+export async function writeTinyCorpus(path: string, seed = 1): Promise<void> {
+  const corpus = memoryCorpus(inventedCorpus({ speakers: 60, utterances: 10, seed }));
   await saveCorpus(path, withSplits(corpus, assignSplits(corpus)));
 }
 

@@ -5,8 +5,11 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random, range } from '@parlance/core';
+import { openCorpus } from '@parlance/data';
+import { loadEngine } from '@parlance/engine';
 import { readMetrics, readRun } from '@parlance/tracking';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { loadRecipe, train as trainHere } from '@parlance/train';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { CLI, runCli, scratchFolder, startCli } from '../../../tools/testing/index.js';
 import { TINY_RECIPES, writeTinyCorpus, writeTinyRecipe } from '../../../tools/testing/tiny-training.js';
 
@@ -15,7 +18,9 @@ const OFTEN = { timeout: 200_000, interval: 5 };
 
 const root = scratchFolder();
 const corpus = join(root, 'corpus.arrow');
+const children = [];
 beforeAll(() => writeTinyCorpus(corpus));
+afterAll(() => children.forEach((child) => child.kill('SIGKILL')));
 
 const checkpointsOf = (run) =>
   existsSync(join(run, 'checkpoints'))
@@ -57,7 +62,10 @@ describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
   async function startTraining(run) {
     const before = checkpointsOf(run).at(-1);
     const started = startCli(train(run));
-    await vi.waitUntil(() => started.child.exitCode !== null || checkpointsOf(run).at(-1) !== before, OFTEN);
+    children.push(started.child);
+    let hasEnded = false;
+    void started.result.then(() => (hasEnded = true));
+    await vi.waitUntil(() => hasEnded || checkpointsOf(run).at(-1) !== before, OFTEN);
     return started;
   }
 
@@ -93,8 +101,37 @@ describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
     }
   });
 
+  test('an abort in mid-epoch or while scoring dev saves that very step, and no step leaks a tensor', async () => {
+    vi.stubEnv('MLFLOW_TRACKING_URI', '');
+    const { tf } = await loadEngine({ threads: 1 });
+    const rarelySaved = await loadRecipe(recipe, { set: ['training.checkpointSeconds=3600'] });
+    const opened = await openCorpus(corpus);
+    const options = { corpus: opened, out: join(root, `${architecture}-aborted`), threads: 1, resume: true };
+    const [messages, tensors] = [[], []];
+    let step = 0;
+    const trainUntil = (isTime) => {
+      const abort = new AbortController();
+      const onProgress = ({ task, done }) => {
+        if (task === 'training') tensors[(step = done)] = tf.memory().numTensors;
+        if (isTime(task)) abort.abort();
+      };
+      const onMessage = (message) => messages.push(message);
+      return trainHere(rarelySaved, { ...options, signal: abort.signal, onProgress, onMessage });
+    };
+    await expect(trainUntil(() => step === 3)).rejects.toThrow('aborted');
+    await expect(trainUntil((task) => task === 'scoring dev')).rejects.toThrow('aborted');
+    const epochSteps = step;
+    await trainUntil(() => false).finally(() => opened.close());
+    expect(messages.filter((message) => message.startsWith('Resuming'))).toEqual(
+      [3, epochSteps].map((saved) => `Resuming after step ${saved}.`),
+    );
+    expect(await outcomeOf(options.out)).toEqual(unbroken);
+    expect(step).toBeGreaterThan(3 * epochSteps);
+    expect(new Set(tensors.slice(epochSteps + 1)).size).toBe(1);
+  });
+
   test.runIf(architecture === 'adhominem')(
-    'signals, a second writer, a full disk and a torn checkpoint lose nothing',
+    'signals, a second writer, a change, a full disk and a torn checkpoint lose nothing',
     async () => {
       const run = join(root, 'troubled');
       for (const [signal, exitCode] of [
@@ -119,6 +156,13 @@ describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
       expect(changed).toMatchObject({
         code: 2,
         stderr: expect.stringMatching(/optimiser.learningRate was .* and is now 0.5/),
+      });
+
+      const other = join(root, 'other.arrow');
+      await writeTinyCorpus(other, 2);
+      expect(await runCli(train(run).with(2, `--corpus=${other}`))).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('the corpus has changed'),
       });
 
       // A limit on the size of files fails a write halfway, as a full disk does, and needs no root.

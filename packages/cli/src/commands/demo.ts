@@ -12,7 +12,7 @@ export async function run(args: ArgumentsOf<typeof demoSpec>, task: TaskOptions)
   const caption = `Did one president write both passages? ${result.speakers.length} presidents that the model has never seen:`;
   const text = [
     formatReportTable({ ...verification, caption }),
-    'Chance is an AUC of 0.5. At base, the era helps. At hard it misleads: a "same" pair is from two eras, and a "different" pair from one.',
+    'Chance is an AUC of 0.5. At base, the decade helps. At hard it misleads: a "same" pair is from two decades, and a "different" pair from one.',
     '',
     `The corpus is ${result.corpus} and the run is ${result.run}.`,
     'Give them to `parlance evaluate --model RUN --corpus CORPUS --audit` for every measure.',

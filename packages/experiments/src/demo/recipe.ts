@@ -4,12 +4,12 @@ export const DEMO_RECIPE = {
   description: 'A very small AdHominem for the State of the Union addresses.',
   encoder: {
     kind: 'adhominem',
-    words: 300,
+    words: 150,
     characters: 60,
     maskUnknownSpelling: true,
     windowLength: 20,
     hopLength: 20,
-    randomWindows: 16,
+    randomWindows: 32,
     charactersPerWord: 6,
     characterFilters: 8,
     wordSize: 24,
@@ -20,8 +20,9 @@ export const DEMO_RECIPE = {
     dropout: { characters: 0, words: 0.05, lstm: 0, attention: 0, metric: 0.1 },
   },
   sampler: { kind: 'speakers', speakers: 16 },
-  losses: { contrastive: {}, bce: {}, bayes: { size: 16, dropout: 0 }, pairs: 'all', balanceTopics: false },
-  optimiser: { learningRate: 0.005, schedule: 'cosine', warmupEpochs: 0.5, weightDecay: 0.05 },
-  training: { epochs: 12, evaluateEvery: 3 },
-  scorer: { kind: 'bayes' },
+  // The paper's distance losses stay at chance for this few steps.
+  losses: { supcon: { temperature: 0.1 }, balanceTopics: false },
+  optimiser: { learningRate: 0.01, schedule: 'cosine', warmupEpochs: 0.5, weightDecay: 0.05, averaging: 0.95 },
+  training: { epochs: 25, evaluateEvery: 5 },
+  scorer: { kind: 'cosine' },
 };

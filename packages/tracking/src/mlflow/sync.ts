@@ -169,7 +169,7 @@ async function describe(
     ['parlance.corpus_hash', run.corpusHash],
     ['parlance.status', run.status],
     ['parlance.error', run.error],
-    ...flattenSettings(run.environment, 'parlance'),
+    ...Object.entries(run.environment).map(([key, value]) => [`parlance.${key}`, value] as const),
     ...flattenSettings(run.versions, 'version'),
   ]);
   if (run.resumes.length > 0 && !run.error) await client.deleteTag(remote.run_id, 'parlance.error');
