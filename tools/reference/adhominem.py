@@ -139,7 +139,7 @@ def losses_of(vectors: torch.Tensor, heads: nn.ModuleDict) -> dict[str, torch.Te
 
 
 def main() -> None:
-    torch.manual_seed(0)
+    torch.manual_seed(3)
     torch.set_default_dtype(torch.float64)
     square = (BAYES_SIZE, BAYES_SIZE)
     shapes: dict[str, dict[str, tuple[int, ...]]] = {
@@ -162,6 +162,10 @@ def main() -> None:
         # Parlance's LSTM has one bias where PyTorch's has two.
         if "bias_hh" in name:
             parameter.data.zero_()
+        # Large biases would drown the text, and give every document nearly the same vector.
+        elif "bias" in name:
+            randomise([parameter], 0.1)
+    randomise([encoder.metric.weight], 2)
     for table in [encoder.words, encoder.characters]:
         table.weight.data[0] = 0
 
