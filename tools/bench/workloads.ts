@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError, Random, chunks, groupBy, range } from '@parlance/core';
-import { type Corpus, openCorpus } from '@parlance/data';
+import { type Corpus, ingest, openCorpus } from '@parlance/data';
 import { fetchHubFolder } from '@parlance/models';
 import type { Job, Passage } from './job.js';
 

@@ -5,6 +5,7 @@ import { InputError } from '@parlance/core';
 import { loadAdhominemEncoder } from '../encoders/adhominem/encoder.js';
 import { loadCharactersEncoder } from '../encoders/counting/characters.js';
 import { loadTfidfEncoder } from '../encoders/counting/tfidf.js';
+import { loadStylometricEncoder } from '../encoders/stylometric/encoder.js';
 import { isPublishedFolder } from '../encoders/transformer/backbone.js';
 import { loadTransformerEncoder } from '../encoders/transformer/encoder.js';
 import { readPublishedModel } from '../encoders/transformer/pretrained.js';
@@ -29,6 +30,7 @@ const ENCODER_LOADERS: Record<
   characters: loadCharactersEncoder,
   luar: loadTransformerEncoder,
   pretrained: loadTransformerEncoder,
+  stylometric: loadStylometricEncoder,
   tfidf: loadTfidfEncoder,
 };
 

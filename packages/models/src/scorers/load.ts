@@ -5,6 +5,7 @@ import { loadBayesScorer } from './bayes.js';
 import { loadCompressionScorer } from './compression.js';
 import { cosineScorer, distanceScorer } from './geometric.js';
 import { loadMlpScorer } from './mlp.js';
+import { loadTwoCovarianceScorer } from './two-covariance.js';
 
 type ScorerLoader = (stored: StoredPart, dimension: number) => Scorer | Promise<Scorer>;
 
@@ -12,6 +13,7 @@ const LOADERS = new Map<string, ScorerLoader>([
   ['cosine', () => cosineScorer],
   ['distance', () => distanceScorer],
   ['bayes', loadBayesScorer],
+  ['two-covariance', loadTwoCovarianceScorer],
   ['compression', loadCompressionScorer],
   ['mlp', loadMlpScorer],
 ]);

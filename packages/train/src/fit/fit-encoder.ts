@@ -8,6 +8,7 @@ import { type EncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
 import type { NeuralSettings, Recipe } from '../recipes/schema.js';
 import type { FitContext } from './context.js';
 import { normalised } from './corpus-views.js';
+import { fitStylometricEncoder } from './stylometric.js';
 import { fitTfidfEncoder } from './tfidf.js';
 
 export interface FittedEncoder {
@@ -31,6 +32,8 @@ export async function fitEncoder(
     return fitNeuralEncoder({ ...(recipe as NeuralSettings), encoder: settings }, options);
   }
   switch (settings.kind) {
+    case 'stylometric':
+      return { encoder: await fitStylometricEncoder(settings, corpus, context) };
     case 'tfidf': {
       const other = settings.corpus === undefined ? undefined : await openCorpus(settings.corpus);
       try {

@@ -7,6 +7,8 @@ import type { ScorerSettings } from '../recipes/parts.js';
 import { fitCompressionScorer } from './compression.js';
 import type { FitContext } from './context.js';
 import { fitMlpScorer } from './mlp.js';
+import { type SpeakerVector, fitTwoCovarianceScorer } from './two-covariance.js';
+import { sampleSpeakers, speakerKey } from './vocabulary.js';
 
 export function plainScorer(kind: string, settings: StoredPart['settings'] = {}): StoredPart {
   return { kind, settings, weights: {}, files: {} };
@@ -26,6 +28,15 @@ export async function fitScorer(
     case 'bayes':
       if (bayes) return bayes;
       throw new InputError('The bayes scorer is trained by the bayes loss, which this recipe lacks.');
+    case 'two-covariance':
+      if (settings.lengthShare > 0 && embedder.stored.encoder?.kind !== 'stylometric') {
+        throw new InputError('scorer.lengthShare needs the stylometric encoder. Set it to 0.');
+      }
+      return fitTwoCovarianceScorer(
+        embedSpeakers(embedder, settings.maxDocuments, context),
+        settings,
+        context,
+      );
     case 'mlp': {
       const { vectors, trials } = await embedTrainTrials(
         embedder,
@@ -39,6 +50,19 @@ export async function fitScorer(
       const { vectors, trials } = await embedTrainTrials(embedder, 'base', settings.maxTrials, context);
       return fitCompressionScorer(vectors, trials, settings, context);
     }
+  }
+}
+
+async function* embedSpeakers(
+  embedder: Model,
+  limit: number,
+  context: FitContext,
+): AsyncGenerator<SpeakerVector> {
+  const { corpus } = context;
+  const rows = sampleSpeakers(corpus, corpus.rowsIn('train'), limit);
+  let done = 0;
+  for await (const { vectors } of embedder.embedCorpus(corpus, rows, context)) {
+    for (const vector of vectors) yield { speaker: speakerKey(corpus.entries[rows[done++]]), vector };
   }
 }
 

@@ -5,6 +5,7 @@ import { z } from 'zod';
 
 /** Past this many terms, the rarest are forgotten, so that memory stays bounded. */
 const MAX_TERMS = 2_000_000;
+const SAMPLED_SPEAKERS = 200;
 
 export const minSpeakersSchema = z.int().min(2).describe('A term must be used by this many speakers.');
 
@@ -79,4 +80,17 @@ export function sampleRows(rows: readonly number[], limit: number, seed: number)
   const chosen =
     rows.length > limit ? new Random(seed, 'sample of rows').shuffled(rows).slice(0, limit) : [...rows];
   return chosen.sort((one, other) => one - other);
+}
+
+/** At most `limit` of the rows, ascending, drawn by speaker so that speakers still recur. */
+export function sampleSpeakers(corpus: Corpus, rows: readonly number[], limit: number): number[] {
+  if (rows.length <= limit) return [...rows];
+  const random = new Random(0, 'sample of speakers');
+  const speakers = random.shuffled(groupBy(rows, (row) => speakerKey(corpus.entries[row])).values());
+  // A few talkative speakers must not fill the sample.
+  const most = Math.ceil(limit / Math.min(speakers.length, SAMPLED_SPEAKERS));
+  return speakers
+    .flatMap((own) => (own.length > most ? random.shuffled(own).slice(0, most) : own))
+    .slice(0, limit)
+    .sort((one, other) => one - other);
 }

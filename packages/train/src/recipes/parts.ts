@@ -2,13 +2,16 @@
 import { charactersShape, compressionShape, pretrainedEncoderSchema } from '@parlance/models';
 import { z } from 'zod';
 import { mlpShape } from '../fit/mlp.js';
+import { stylometricEncoderSchema } from '../fit/stylometric.js';
 import { tfidfEncoderSchema } from '../fit/tfidf.js';
+import { twoCovarianceSchema } from '../fit/two-covariance.js';
 import { neuralEncoderSchemas } from '../neural/index.js';
 
 const maxTrials = (limit: number): z.ZodDefault<z.ZodInt> =>
   z.int().min(2).default(limit).describe('The most training trials. More are sampled down.');
 
 export const encoderSchema = z.discriminatedUnion('kind', [
+  stylometricEncoderSchema,
   tfidfEncoderSchema,
   z.strictObject({ kind: z.literal('characters'), ...charactersShape }),
   pretrainedEncoderSchema,
@@ -21,6 +24,7 @@ export const encoderSchema = z.discriminatedUnion('kind', [
 
 export const scorerSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.enum(['cosine', 'distance', 'bayes']) }),
+  twoCovarianceSchema,
   z.strictObject({
     kind: z.literal('mlp'),
     ...mlpShape,

@@ -1,0 +1,77 @@
+// The kinds of habit that the stylometric encoder counts. Each view turns a transcript into a list of terms.
+import { characterGrams } from '../counting/terms.js';
+import { tokensOf } from '../counting/tokens.js';
+
+export const VIEWS = [
+  'words',
+  'pairs',
+  'gaps',
+  'frames',
+  'openings',
+  'lengths',
+  'disfluencies',
+  'characters',
+] as const;
+export type View = (typeof VIEWS)[number];
+
+const START = '^';
+const END = '$';
+const MASK = '*';
+const CHARACTER_GRAM = 4;
+/** Shorter utterances are mostly acknowledgements, which the pairs already cover. */
+const SHORTEST_WITH_OPENING = 4;
+const LENGTH_BINS_AN_OCTAVE = 1.5;
+
+/** `functionWords` are the words that a frame shows. It masks all others. */
+type Reader = (tokens: readonly string[], functionWords: ReadonlySet<string>) => string[];
+
+const READERS: Record<View, Reader> = {
+  words: (tokens) => [...tokens],
+  pairs: (tokens) => runsOf([START, ...tokens, END], 2),
+  gaps: (tokens) => tokens.slice(2).map((token, index) => `${tokens[index]} _ ${token}`),
+  frames(tokens, functionWords) {
+    const masked = [START, ...tokens.map((token) => (functionWords.has(token) ? token : MASK)), END];
+    return [...runsOf(masked, 2), ...runsOf(masked, 3)];
+  },
+  openings: (tokens) =>
+    tokens.length < SHORTEST_WITH_OPENING ? [] : [tokens[0], `${tokens[0]} ${tokens[1]}`],
+  lengths({ length }) {
+    const bin = Math.floor(LENGTH_BINS_AN_OCTAVE * Math.log2(length));
+    return [`from ${Math.ceil(2 ** (bin / LENGTH_BINS_AN_OCTAVE))}`];
+  },
+  disfluencies: (tokens) => tokens.map((_, index) => disfluencyAt(tokens, index)),
+  characters: (tokens) => characterGrams(` ${tokens.join(' ')} `, CHARACTER_GRAM),
+};
+
+function runsOf(tokens: readonly string[], size: 2 | 3): string[] {
+  const runs: string[] = [];
+  for (let first = 0; first + size <= tokens.length; first++) {
+    const pair = `${tokens[first]} ${tokens[first + 1]}`;
+    runs.push(size === 2 ? pair : `${pair} ${tokens[first + 2]}`);
+  }
+  return runs;
+}
+
+function disfluencyAt(tokens: readonly string[], index: number): string {
+  const [token, before, earlier, earliest] = [0, 1, 2, 3].map((back) => tokens[index - back]);
+  if (token.endsWith('-')) return tokens[index + 1]?.startsWith(token.slice(0, -1)) ? 'restart' : 'cut-off';
+  if (token === before) return token === earlier ? 'word thrice' : 'word twice';
+  if (token === earlier) return before === earliest ? 'pair twice' : 'word again after one';
+  return 'fluent';
+}
+
+/** The tokens of each utterance that has any. */
+export function tokenise(utterances: readonly string[]): string[][] {
+  return utterances.map(tokensOf).filter(({ length }) => length > 0);
+}
+
+/** Every term of one view, repeats included. */
+export function termsOfView(
+  view: View,
+  utterances: readonly (readonly string[])[],
+  functionWords: ReadonlySet<string>,
+): string[] {
+  const terms: string[] = [];
+  for (const tokens of utterances) for (const term of READERS[view](tokens, functionWords)) terms.push(term);
+  return terms;
+}

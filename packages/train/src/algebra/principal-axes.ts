@@ -1,0 +1,93 @@
+// The leading principal axes of many long vectors, by randomised subspace iteration (Halko, Martinsson and Tropp 2011).
+import { Random, type TaskOptions, reportProgress } from '@parlance/core';
+import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import { Multiplier, type SparseRow, sparseRow } from './products.js';
+
+const SPARE_AXES = 28;
+const ITERATIONS = 5;
+/** An axis with less than this share of the largest variance is rounding noise. */
+const LEAST_VARIANCE = 1e-6;
+
+export interface PrincipalAxes {
+  mean: Float32Array;
+  /** [dimension, count], orthonormal columns, by falling variance. */
+  axes: Matrix;
+  /** [rows, count]: the centred rows on those axes. */
+  coordinates: Matrix;
+}
+
+/** Gives fewer than `count` axes if the rows span fewer, and none if they are all equal. */
+export async function principalAxes(
+  rows: readonly SparseRow[],
+  dimension: number,
+  count: number,
+  options: TaskOptions = {},
+): Promise<PrincipalAxes | undefined> {
+  const multiplier = new Multiplier();
+  const sums = new Float64Array(dimension);
+  for (const { indices, values } of rows) indices.forEach((index, entry) => (sums[index] += values[entry]));
+  const mean = Float32Array.from(sums, (total) => total / rows.length);
+
+  const product = (left: readonly SparseRow[], right: Matrix): Matrix =>
+    Matrix.from1DArray(left.length, right.columns, multiplier.times(left, flatten(right), right.columns));
+  const transposedProduct = (left: readonly SparseRow[], inner: number, right: Matrix): Matrix =>
+    Matrix.from1DArray(
+      inner,
+      right.columns,
+      multiplier.transposedTimes(left, inner, flatten(right), right.columns),
+    );
+  // The rows stay sparse: their product is centred instead.
+  const project = (axes: Matrix): Matrix => product(rows, axes).center('column');
+  const gram = (tall: Matrix): Matrix => transposedProduct(rowsOf(tall), tall.columns, tall);
+  const orthonormal = (tall: Matrix): Matrix | undefined => {
+    const eigen = leadingEigenvectors(gram(tall), tall.columns);
+    return eigen && product(rowsOf(tall), eigen.vectors.divRowVector(eigen.values.map(Math.sqrt)));
+  };
+
+  const random = new Random(0, 'principal axes');
+  const width = Math.min(count + SPARE_AXES, dimension, rows.length);
+  let axes: Matrix | undefined = Matrix.from1DArray(
+    dimension,
+    width,
+    Float32Array.from({ length: dimension * width }, () => random.normal()),
+  );
+  for (let done = 0; done < ITERATIONS && axes; done++) {
+    await reportProgress(options, { task: 'finding axes', done, total: ITERATIONS });
+    const basis = orthonormal(project(axes));
+    axes = basis && orthonormal(transposedProduct(rows, dimension, basis.center('column')));
+  }
+  const eigen = axes && leadingEigenvectors(gram(project(axes)), count);
+  if (!axes || !eigen) return undefined;
+  const rotated = product(rowsOf(axes), eigen.vectors);
+  return { mean, axes: rotated, coordinates: project(rotated) };
+}
+
+/** Of a symmetric matrix, largest first, without those that are rounding noise. */
+export function leadingEigenvectors(
+  symmetric: Matrix,
+  count: number,
+): { values: number[]; vectors: Matrix } | undefined {
+  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(symmetric, {
+    assumeSymmetric: true,
+  });
+  const floor = Math.max(LEAST_VARIANCE * Math.max(...realEigenvalues), 0);
+  const kept = [...realEigenvalues.keys()]
+    .filter((index) => realEigenvalues[index] > floor)
+    .sort((one, other) => realEigenvalues[other] - realEigenvalues[one])
+    .slice(0, count);
+  if (kept.length === 0) return undefined;
+  return {
+    values: kept.map((index) => realEigenvalues[index]),
+    vectors: eigenvectorMatrix.subMatrixColumn(kept),
+  };
+}
+
+export function flatten(matrix: Matrix): Float32Array {
+  const values = new Float32Array(matrix.size);
+  for (let row = 0; row < matrix.rows; row++) values.set(matrix.getRow(row), row * matrix.columns);
+  return values;
+}
+
+function rowsOf(matrix: Matrix): SparseRow[] {
+  return Array.from({ length: matrix.rows }, (_, row) => sparseRow(matrix.getRow(row)));
+}

@@ -1,0 +1,117 @@
+// Fits a stylometric encoder: the terms of each view, and the centre and weight of each feature.
+import { InputError, type TaskOptions } from '@parlance/core';
+import type { Corpus, DocumentLabels } from '@parlance/data';
+import {
+  type StoredPart,
+  type StyleVocabulary,
+  TERMS_FILE,
+  VIEWS,
+  type View,
+  styleCounter,
+  termsOfView,
+  tokenise,
+} from '@parlance/models';
+import { z } from 'zod';
+import { type SparseRow, sparseRow } from '../algebra/products.js';
+import { featureStatistics, featureWeights } from './feature-weights.js';
+import { TermCounter, minSpeakersSchema, readBySpeaker, sampleRows, sampleSpeakers } from './vocabulary.js';
+
+/** The most frequent terms are plain from this many documents. */
+const VOCABULARY_DOCUMENTS = 1500;
+
+const terms = (count: number, what: string): z.ZodDefault<z.ZodInt> =>
+  z.int().min(0).max(20_000).default(count).describe(`${what}. 0 leaves the view out.`);
+
+export const stylometricEncoderSchema = z.strictObject({
+  kind: z.literal('stylometric'),
+  views: z
+    .strictObject({
+      words: terms(400, 'Words, fillers and marks'),
+      pairs: terms(700, 'Pairs of words, with the start and end of the utterance'),
+      gaps: terms(350, 'Pairs of words with one between them'),
+      frames: terms(600, 'Runs of two and three, with all but the function words masked'),
+      openings: terms(100, "An utterance's first word, and its first two"),
+      lengths: terms(20, 'Bins of utterance length'),
+      disfluencies: terms(10, 'Cut-off words and repeats'),
+      characters: terms(800, 'Character 4-grams'),
+    } satisfies Record<View, z.ZodType>)
+    .prefault({}),
+  functionWords: z.int().min(0).max(20_000).default(150).describe('The frequent words that frames show.'),
+  minSpeakers: minSpeakersSchema.default(3),
+  speakerPower: z
+    .number()
+    .min(0)
+    .max(4)
+    .default(1)
+    .describe('How strongly features that follow the speaker are preferred.'),
+  conversationDiscount: z
+    .number()
+    .min(0)
+    .max(20)
+    .default(3)
+    .describe('How strongly features that the sides of a conversation share are discounted.'),
+  maxDocuments: z.int().min(2).default(10_000).describe('A larger train split is sampled, by speaker.'),
+});
+type Settings = z.output<typeof stylometricEncoderSchema>;
+
+export async function fitStylometricEncoder(
+  settings: Settings,
+  corpus: Corpus,
+  options: TaskOptions,
+): Promise<StoredPart> {
+  const vocabulary = await chooseTerms(settings, corpus, options);
+  const { keys, measure } = styleCounter(vocabulary);
+  if (keys.length === 0) {
+    throw new InputError(
+      `No term of ${corpus.name} is used by enough training speakers. Train on more text, or lower encoder.minSpeakers.`,
+    );
+  }
+  const rates: SparseRow[] = [];
+  const labels: DocumentLabels[] = [];
+  const rows = sampleSpeakers(corpus, corpus.rowsIn('train'), settings.maxDocuments);
+  for await (const { utterances, ...document } of readBySpeaker(corpus, rows, 'weighing habits', options)) {
+    rates.push(sparseRow(measure(utterances).rates));
+    labels.push(document);
+  }
+  const statistics = featureStatistics(rates, labels, keys.length);
+  const shape = [keys.length];
+  return {
+    kind: 'stylometric',
+    settings: {},
+    weights: {
+      centre: { shape, values: Float32Array.from(statistics.mean) },
+      scale: { shape, values: featureWeights(statistics, settings) },
+    },
+    files: { [TERMS_FILE]: JSON.stringify(vocabulary) },
+  };
+}
+
+async function chooseTerms(
+  settings: Settings,
+  corpus: Corpus,
+  options: TaskOptions,
+): Promise<StyleVocabulary> {
+  const rows = sampleRows(corpus.rowsIn('train'), VOCABULARY_DOCUMENTS, 0);
+  const speakers = new Set(rows.map((row) => corpus.entries[row].speaker)).size;
+  // Two training speakers, the fewest allowed, must still give a vocabulary.
+  const minSpeakers = Math.min(settings.minSpeakers, Math.max(speakers, 2));
+  const count = async (limits: [View, number][], functionWords: ReadonlySet<string>): Promise<string[][]> => {
+    const counters = limits.map(() => new TermCounter());
+    for await (const document of readBySpeaker(corpus, rows, 'counting terms', options)) {
+      const tokens = tokenise(document.utterances);
+      limits.forEach(([view], index) =>
+        counters[index].add(document, termsOfView(view, tokens, functionWords)),
+      );
+    }
+    return limits.map(([, limit], index) =>
+      counters[index].mostFrequent(limit, minSpeakers).map(({ term }) => term),
+    );
+  };
+  const [functionWords] = await count([['words', settings.functionWords]], new Set());
+  const views = VIEWS.filter((view) => settings.views[view] > 0);
+  const chosen = await count(
+    views.map((view) => [view, settings.views[view]]),
+    new Set(functionWords),
+  );
+  return { functionWords, terms: Object.fromEntries(views.map((view, index) => [view, chosen[index]])) };
+}
