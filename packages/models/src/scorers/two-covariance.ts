@@ -1,115 +1,75 @@
 // The two-covariance model in closed form (Ioffe 2006; Brümmer and de Villiers 2010). On its axes a speaker's style
-// is N(0, diag(between)) and a text adds N(0, noise × I), where the noise is 1 for a text of ordinary length.
-import { InputError, mean } from '@parlance/core';
+// is N(0, diag(between)) and a text adds N(0, noise × I). The noise is 1 for an ordinary text. It is larger for a short
+// one, and for one that lies far from the principal axes, as in heavy-tailed PLDA (Brümmer et al. 2018).
+import { InputError } from '@parlance/core';
 import { z } from 'zod';
 import { dot, project, unitLength } from '../maths.js';
 import type { Scorer, StoredPart } from '../parts.js';
 import { settingsOf, tensorOf } from '../stored-values.js';
 
-export const twoCovarianceShape = {
-  similarity: z
-    .enum(['likelihood', 'cosine'])
-    .default('likelihood')
-    .describe("The model's log-likelihood ratio, or the cosine on its axes, each weighted by its worth."),
-  unitLength: z.boolean().default(false).describe('Scale each vector to length 1 first.'),
-  lengthShare: z
-    .number()
-    .min(0)
-    .lt(1)
-    .default(0)
-    .describe("The share of a text's noise that falls with its length. It needs the stylometric encoder."),
-  cohortTop: z
-    .int()
-    .min(0)
-    .default(0)
-    .describe("Standardise a score by each side's this many best scores against training texts. 0 does not."),
-};
-const settingsSchema = z.object({ ...twoCovarianceShape, typicalBrevity: z.number().min(0) });
+const share = (what: string): z.ZodDefault<z.ZodNumber> =>
+  z.number().min(0).lt(1).default(0).describe(`The share of a text's noise that follows ${what}.`);
 
-interface Evidence {
+export const twoCovarianceShape = {
+  unitLength: z.boolean().default(false).describe('Scale each vector to length 1 first.'),
+  lengthShare: share('1 / its length. It needs the stylometric encoder'),
+  residualShare: share('its squared distance from the principal axes'),
+};
+const settingsSchema = z
+  .object({ ...twoCovarianceShape, meanBrevity: z.number().min(0), meanResidual: z.number().min(0) })
+  .refine(
+    ({ lengthShare, residualShare }) => lengthShare + residualShare < 1,
+    'the shares add up to 1 or more',
+  );
+
+interface Observation {
   point: Float64Array;
   /** 1 / noise. */
   precision: number;
-  /** The log-likelihood of this text alone, up to terms that cancel. */
+}
+
+interface Evidence extends Observation {
   alone: number;
 }
 
-interface Standardised extends Evidence {
-  centre: number;
-  spread: number;
-}
-
-export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): Scorer<Standardised> {
+/** The exact log-likelihood ratio of one speaker against two. */
+export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): Scorer<Evidence> {
   const settings = settingsOf(stored, settingsSchema);
   const between = tensorOf(stored, 'between', [-1]);
   if (between.some((variance) => variance < 0))
     throw new InputError('a two-covariance variance is negative.');
-  const size = between.length;
-  const projection = tensorOf(stored, 'projection', [dimension, size]);
-  const bias = tensorOf(stored, 'bias', [size]);
-  const { lengthShare, typicalBrevity, cohortTop } = settings;
-  const { evidenceOf, compare } = (settings.similarity === 'cosine' ? weightedCosine : likelihoodRatio)(
-    between,
-  );
-  const cohortPoints = cohortTop > 0 ? tensorOf(stored, 'cohort', [-1, size]) : [];
-  const cohort = Array.from({ length: cohortPoints.length / size }, (_, row) =>
-    evidenceOf(Float64Array.from(cohortPoints.slice(row * size, (row + 1) * size)), 1),
-  );
-  return {
-    prepare(vector) {
-      const noise = lengthShare && (lengthShare * vector[dimension - 1]) / typicalBrevity;
-      const point = project(settings.unitLength ? unitLength(vector) : vector, projection, size, bias);
-      const evidence = evidenceOf(point, 1 / (1 - lengthShare + noise));
-      if (cohort.length === 0) return { ...evidence, centre: 0, spread: 1 };
-      const best = Float64Array.from(cohort, (other) => compare(evidence, other))
-        .sort()
-        .slice(-cohortTop);
-      const centre = mean(best);
-      return {
-        ...evidence,
-        centre,
-        spread: Math.sqrt(mean(best.map((score) => (score - centre) ** 2))) || 1,
-      };
-    },
-    compare(left, right) {
-      const score = compare(left, right);
-      return ((score - left.centre) / left.spread + (score - right.centre) / right.spread) / 2;
-    },
-  };
-}
+  const rotation = tensorOf(stored, 'rotation', [-1, between.length]);
+  const size = rotation.length / between.length;
+  const axes = tensorOf(stored, 'axes', [dimension, size]);
+  const mean = tensorOf(stored, 'mean', [dimension]);
+  const bias = project(mean, axes, size).map((value) => -value);
 
-interface Similarity {
-  evidenceOf(point: Float64Array, precision: number): Evidence;
-  compare(left: Evidence, right: Evidence): number;
-}
-
-function likelihoodRatio(between: Float32Array): Similarity {
-  const none = { point: new Float64Array(between.length), precision: 0 };
-  const together = (left: Omit<Evidence, 'alone'>, right: Omit<Evidence, 'alone'>): number => {
-    const precision = left.precision + right.precision;
+  /** The log-likelihood that one speaker gave both, up to terms that cancel in the ratio. */
+  const together = (left: Observation, right: Observation): number => {
     let total = 0;
     for (let axis = 0; axis < between.length; axis++) {
       const pull = left.precision * left.point[axis] + right.precision * right.point[axis];
-      const gain = between[axis] * precision;
+      const gain = between[axis] * (left.precision + right.precision);
       total += (between[axis] * pull * pull) / (1 + gain) - Math.log1p(gain);
     }
     return total / 2;
   };
+  const nothing = { point: new Float64Array(between.length), precision: 0 };
+  const excess = (share: number, value: number, usual: number): number =>
+    usual && share * (value / usual - 1);
   return {
-    evidenceOf: (point, precision) => ({ point, precision, alone: together({ point, precision }, none) }),
+    prepare(given) {
+      const vector = settings.unitLength ? unitLength(given) : given;
+      const coordinates = project(vector, axes, size, bias);
+      const offset = Float64Array.from(vector, (value, axis) => value - mean[axis]);
+      const residual = Math.max(dot(offset, offset) - dot(coordinates, coordinates), 0);
+      const noise =
+        1 +
+        excess(settings.lengthShare, given[dimension - 1], settings.meanBrevity) +
+        excess(settings.residualShare, residual, settings.meanResidual);
+      const observation = { point: project(coordinates, rotation, between.length), precision: 1 / noise };
+      return { ...observation, alone: together(observation, nothing) };
+    },
     compare: (left, right) => together(left, right) - (left.alone + right.alone),
-  };
-}
-
-/** An axis is weighted as the likelihood ratio weighs the product of the two texts on it. */
-function weightedCosine(between: Float32Array): Similarity {
-  const weights = between.map((variance) => Math.sqrt(variance / (1 + 2 * variance)));
-  return {
-    evidenceOf: (point) => ({
-      point: Float64Array.from(unitLength(point.map((value, axis) => value * weights[axis]))),
-      precision: 1,
-      alone: 0,
-    }),
-    compare: (left, right) => dot(left.point, right.point),
   };
 }

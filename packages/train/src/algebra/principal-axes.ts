@@ -1,5 +1,5 @@
 // The leading principal axes of many long vectors, by randomised subspace iteration (Halko, Martinsson and Tropp 2011).
-import { Random, type TaskOptions, reportProgress } from '@parlance/core';
+import { Random, type TaskOptions, reportProgress, sum } from '@parlance/core';
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import { Multiplier, type SparseRow, sparseRow } from './products.js';
 
@@ -7,6 +7,7 @@ const SPARE_AXES = 28;
 const ITERATIONS = 5;
 /** An axis with less than this share of the largest variance is rounding noise. */
 const LEAST_VARIANCE = 1e-6;
+const LEAST_RESIDUAL = 1e-3;
 
 export interface PrincipalAxes {
   mean: Float32Array;
@@ -14,6 +15,8 @@ export interface PrincipalAxes {
   axes: Matrix;
   /** [rows, count]: the centred rows on those axes. */
   coordinates: Matrix;
+  /** The mean squared distance of a row from the axes. 0 if they span the rows. */
+  residual: number;
 }
 
 /** Gives fewer than `count` axes if the rows span fewer, and none if they are all equal. */
@@ -59,7 +62,15 @@ export async function principalAxes(
   const eigen = axes && leadingEigenvectors(gram(project(axes)), count);
   if (!axes || !eigen) return undefined;
   const rotated = product(rowsOf(axes), eigen.vectors);
-  return { mean, axes: rotated, coordinates: project(rotated) };
+  const squares = (values: Float32Array): number => values.reduce((total, value) => total + value * value, 0);
+  const variance = sum(rows.map(({ values }) => squares(values))) / rows.length - squares(mean);
+  const residual = variance - sum(eigen.values) / rows.length;
+  return {
+    mean,
+    axes: rotated,
+    coordinates: project(rotated),
+    residual: residual > LEAST_RESIDUAL * variance ? residual : 0,
+  };
 }
 
 /** Of a symmetric matrix, largest first, without those that are rounding noise. */

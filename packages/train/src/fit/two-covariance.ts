@@ -1,26 +1,28 @@
 // Fits the two-covariance scorer in closed form: principal axes, then the axes on which both covariances are diagonal.
-import { InputError, type TaskOptions, groupBy, mean, range } from '@parlance/core';
+import { InputError, type TaskOptions, groupBy, mean } from '@parlance/core';
 import { type StoredPart, twoCovarianceShape, unitLength } from '@parlance/models';
 import { Matrix } from 'ml-matrix';
 import { z } from 'zod';
 import { flatten, leadingEigenvectors, principalAxes } from '../algebra/principal-axes.js';
 import { type SparseRow, sparseRow } from '../algebra/products.js';
-import { sampleRows } from './vocabulary.js';
 
-const MAX_COHORT = 1500;
-
-export const twoCovarianceSchema = z.strictObject({
-  kind: z.literal('two-covariance'),
-  ...twoCovarianceShape,
-  dimensions: z.int().min(1).max(1000).default(100).describe('Principal axes that are kept.'),
-  shrinkage: z
-    .number()
-    .gt(0)
-    .max(1)
-    .default(0.3)
-    .describe('How far the covariance within a speaker is drawn towards a sphere.'),
-  maxDocuments: z.int().min(2).default(6000).describe('A larger train split is sampled, by speaker.'),
-});
+export const twoCovarianceSchema = z
+  .strictObject({
+    kind: z.literal('two-covariance'),
+    ...twoCovarianceShape,
+    dimensions: z.int().min(1).max(1000).default(100).describe('Principal axes that are kept.'),
+    shrinkage: z
+      .number()
+      .gt(0)
+      .max(1)
+      .default(0.3)
+      .describe('How far the covariance within a speaker is drawn towards a sphere.'),
+    maxDocuments: z.int().min(2).default(6000).describe('A larger train split is sampled, by speaker.'),
+  })
+  .refine(({ lengthShare, residualShare }) => lengthShare + residualShare < 1, {
+    path: ['residualShare'],
+    error: 'must add up to less than 1 with lengthShare',
+  });
 type Settings = z.output<typeof twoCovarianceSchema>;
 
 export interface SpeakerVector {
@@ -47,29 +49,24 @@ export async function fitTwoCovarianceScorer(
   if (!principal)
     throw new InputError('Every training text has the same vector, so no scorer can be fitted.');
   const { rotation, between } = diagonalise(principal.coordinates, speakers, settings.shrinkage);
-  const projection = principal.axes.mmul(rotation);
   const tensor = (matrix: Matrix): StoredPart['weights'][string] => ({
     shape: [matrix.rows, matrix.columns],
     values: flatten(matrix),
   });
-  const bias = Matrix.rowVector([...principal.mean])
-    .mmul(projection)
-    .neg();
-  const weights: StoredPart['weights'] = {
-    projection: tensor(projection),
-    bias: { shape: [between.length], values: flatten(bias) },
-    between: { shape: [between.length], values: Float32Array.from(between) },
-  };
-  const { similarity, lengthShare, cohortTop } = settings;
-  if (cohortTop > 0) {
-    const cohort = sampleRows(range(rows.length), MAX_COHORT, 0);
-    weights.cohort = tensor(principal.coordinates.subMatrixRow(cohort).mmul(rotation));
-  }
-  const typicalBrevity = lengthShare > 0 ? mean(brevities) : 0;
+  const { lengthShare, residualShare } = settings;
   return {
     kind: 'two-covariance',
-    settings: { similarity, unitLength: settings.unitLength, lengthShare, cohortTop, typicalBrevity },
-    weights,
+    settings: {
+      ...{ unitLength: settings.unitLength, lengthShare, residualShare },
+      meanBrevity: lengthShare > 0 ? mean(brevities) : 0,
+      meanResidual: principal.residual,
+    },
+    weights: {
+      mean: { shape: [dimension], values: principal.mean },
+      axes: tensor(principal.axes),
+      rotation: tensor(rotation),
+      between: { shape: [between.length], values: Float32Array.from(between) },
+    },
     files: {},
   };
 }
