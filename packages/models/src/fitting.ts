@@ -4,7 +4,13 @@ export { charactersShape } from './encoders/counting/characters.js';
 export { TERMS_FILE } from './encoders/counting/terms.js';
 export { bucketOf, tfidfShape, tfidfTerms } from './encoders/counting/tfidf.js';
 export { wordsOf } from './encoders/counting/tokens.js';
-export { type StyleVocabulary, styleCounter } from './encoders/stylometric/encoder.js';
+export {
+  type StyleCounts,
+  type StyleVocabulary,
+  expectedRoot,
+  styleCounter,
+  styleFeatures,
+} from './encoders/stylometric/encoder.js';
 export { VIEWS, type View, termsOfView, tokenise } from './encoders/stylometric/views.js';
 export { unitLength } from './maths.js';
 export { twoCovarianceShape } from './scorers/two-covariance.js';

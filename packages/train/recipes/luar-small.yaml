@@ -3,11 +3,12 @@ encoder:
   kind: luar
   backbone: hf:sentence-transformers/all-MiniLM-L6-v2
   layers: 1
-  keptWords: 500
-  episodeLength: 24
+  keptWords: 1000
+  episodeLength: 16
   episodeSize: fixed
+  episodeOrder: scattered
   maxTokens: 64
-  pooling: weighted
+  pooling: weighted+max
   embeddingSize: 0
 sampler:
   kind: speakers
@@ -24,6 +25,6 @@ training:
   evaluateEvery: 4
 scorer:
   kind: two-covariance
-  similarity: cosine
+  unitLength: true
   dimensions: 150
-  shrinkage: 0.3
+  residualShare: 0.7

@@ -3,4 +3,5 @@ encoder:
   kind: stylometric
 scorer:
   kind: two-covariance
-  lengthShare: 0.4
+  lengthShare: 0.35
+  residualShare: 0.3

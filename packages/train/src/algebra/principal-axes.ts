@@ -19,17 +19,22 @@ export interface PrincipalAxes {
   residual: number;
 }
 
-/** Gives fewer than `count` axes if the rows span fewer, and none if they are all equal. */
+/** Each row counts by its weight. Gives fewer than `count` axes if the rows span fewer, and none if they are all equal. */
 export async function principalAxes(
   rows: readonly SparseRow[],
+  weights: readonly number[],
   dimension: number,
   count: number,
   options: TaskOptions = {},
 ): Promise<PrincipalAxes | undefined> {
   const multiplier = new Multiplier();
   const sums = new Float64Array(dimension);
-  for (const { indices, values } of rows) indices.forEach((index, entry) => (sums[index] += values[entry]));
-  const mean = Float32Array.from(sums, (total) => total / rows.length);
+  rows.forEach(({ indices, values }, row) =>
+    indices.forEach((index, entry) => (sums[index] += weights[row] * values[entry])),
+  );
+  const mass = sum(weights);
+  const mean = Float32Array.from(sums, (total) => total / mass);
+  const roots = weights.map(Math.sqrt);
 
   const product = (left: readonly SparseRow[], right: Matrix): Matrix =>
     Matrix.from1DArray(left.length, right.columns, multiplier.times(left, flatten(right), right.columns));
@@ -39,8 +44,10 @@ export async function principalAxes(
       right.columns,
       multiplier.transposedTimes(left, inner, flatten(right), right.columns),
     );
-  // The rows stay sparse: their product is centred instead.
-  const project = (axes: Matrix): Matrix => product(rows, axes).center('column');
+  // The rows stay sparse: their product is centred instead. Its weighted columns then sum to zero, so the
+  // transposed product needs no centring.
+  const project = (axes: Matrix): Matrix =>
+    product(rows, axes).subRowVector(product([sparseRow(mean)], axes));
   const gram = (tall: Matrix): Matrix => transposedProduct(rowsOf(tall), tall.columns, tall);
   const orthonormal = (tall: Matrix): Matrix | undefined => {
     const eigen = leadingEigenvectors(gram(tall), tall.columns);
@@ -56,21 +63,23 @@ export async function principalAxes(
   );
   for (let done = 0; done < ITERATIONS && axes; done++) {
     await reportProgress(options, { task: 'finding axes', done, total: ITERATIONS });
-    const basis = orthonormal(project(axes));
-    axes = basis && orthonormal(transposedProduct(rows, dimension, basis.center('column')));
+    const basis = orthonormal(project(axes).mulColumnVector(roots));
+    axes = basis && orthonormal(transposedProduct(rows, dimension, basis.mulColumnVector(roots)));
   }
-  const eigen = axes && leadingEigenvectors(gram(project(axes)), count);
+  const eigen = axes && leadingEigenvectors(gram(project(axes).mulColumnVector(roots)), count);
   if (!axes || !eigen) return undefined;
   const rotated = product(rowsOf(axes), eigen.vectors);
-  const squares = (values: Float32Array): number => values.reduce((total, value) => total + value * value, 0);
-  const variance = sum(rows.map(({ values }) => squares(values))) / rows.length - squares(mean);
-  const residual = variance - sum(eigen.values) / rows.length;
-  return {
-    mean,
-    axes: rotated,
-    coordinates: project(rotated),
-    residual: residual > LEAST_RESIDUAL * variance ? residual : 0,
-  };
+  const coordinates = project(rotated);
+  const spread =
+    sum(
+      rows.map(({ indices, values }) =>
+        values.reduce((total, value, entry) => total + value * (value - 2 * mean[indices[entry]]), 0),
+      ),
+    ) /
+      rows.length +
+    sum(Array.from(mean, (value) => value * value));
+  const residual = spread - coordinates.norm() ** 2 / rows.length;
+  return { mean, axes: rotated, coordinates, residual: residual > LEAST_RESIDUAL * spread ? residual : 0 };
 }
 
 /** Of a symmetric matrix, largest first, without those that are rounding noise. */

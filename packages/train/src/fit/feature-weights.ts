@@ -1,70 +1,112 @@
 // Weighs each feature by how much of its variance is the speaker's, and how little is the conversation's.
-import { groupBy, range } from '@parlance/core';
+import { groupBy, mean, range, sum } from '@parlance/core';
 import type { DocumentLabels } from '@parlance/data';
-import type { SparseRow } from '../algebra/products.js';
 import { speakerKey } from './vocabulary.js';
 
 /** Keeps a feature that no training speaker varies in from getting an endless weight. */
 const LEAST_WITHIN_SHARE = 0.05;
 
+export interface WeighedDocument {
+  labels: DocumentLabels;
+  /** How far its features are trusted: 1 / its noise. */
+  precision: number;
+  /** Worked out when asked for, so that they are never all in memory. */
+  features(): Float32Array;
+}
+
+/** One value for each feature, and the variance that sampling alone would give such values. */
+export interface Estimates {
+  values: Float64Array;
+  samplingVariance: number;
+}
+
 export interface FeatureStatistics {
-  mean: Float64Array;
   variance: Float64Array;
-  /** The variance among one speaker's documents. All of `variance` if no speaker recurs. */
-  within: Float64Array;
-  /** The correlation between different speakers in one conversation. 0 without conversations. */
-  partner: Float64Array;
+  /** The share of `variance` that lies between speakers. */
+  speakerShare: Estimates;
+  /** The correlation between different speakers in one conversation. */
+  partnerCorrelation: Estimates;
 }
 
 export function featureStatistics(
-  rows: readonly SparseRow[],
-  labels: readonly DocumentLabels[],
+  documents: readonly WeighedDocument[],
   dimension: number,
 ): FeatureStatistics {
-  const all = range(rows.length);
-  const totals = (members: readonly number[]): { sums: Float64Array; squares: Float64Array } => {
-    const [sums, squares] = [new Float64Array(dimension), new Float64Array(dimension)];
-    for (const { indices, values } of members.map((member) => rows[member])) {
-      for (let entry = 0; entry < indices.length; entry++) {
-        sums[indices[entry]] += values[entry];
-        squares[indices[entry]] += values[entry] ** 2;
+  const zeros = (): Float64Array => new Float64Array(dimension);
+  const centre = zeros();
+  /** Σ weight·z and Σ precision·z², with z the centred features. */
+  const moments = (group: readonly WeighedDocument[], power: number): [Float64Array, Float64Array] => {
+    const [sums, squares] = [zeros(), zeros()];
+    for (const { precision, features } of group) {
+      const [values, weight] = [features(), precision ** power];
+      for (let at = 0; at < dimension; at++) {
+        const offset = values[at] - centre[at];
+        sums[at] += weight * offset;
+        squares[at] += precision * offset * offset;
       }
     }
-    return { sums, squares };
+    return [sums, squares];
   };
-  const whole = totals(all);
-  const mean = whole.sums.map((total) => total / rows.length);
-  const variance = whole.squares.map((total, at) => Math.max(total / rows.length - mean[at] ** 2, 0));
+  const massOf = (group: readonly WeighedDocument[]): number => sum(group.map(({ precision }) => precision));
+  const wholeMass = massOf(documents);
+  centre.set(moments(documents, 1)[0].map((total) => total / wholeMass));
 
-  const scatter = new Float64Array(dimension);
-  let freedom = 0;
-  for (const members of groupBy(all, (row) => speakerKey(labels[row])).values()) {
-    if (members.length < 2) continue;
-    const { sums, squares } = totals(members);
-    for (let at = 0; at < dimension; at++) scatter[at] += squares[at] - sums[at] ** 2 / members.length;
-    freedom += members.length - 1;
-  }
-
-  // Each conversation counts once, with the mean product over its pairs of speakers.
-  const products = new Float64Array(dimension);
-  let conversations = 0;
-  for (const sides of groupBy(all, (row) => labels[row].conversation).values()) {
-    const members = [...new Map(sides.map((row) => [speakerKey(labels[row]), row])).values()];
-    const { length } = members;
-    if (length < 2) continue;
-    const { sums, squares } = totals(members);
+  const [variance, scatter] = [zeros(), zeros()];
+  const speakers = groupBy(documents, ({ labels }) => speakerKey(labels));
+  for (const own of speakers.values()) {
+    const [[sums, squares], mass] = [moments(own, 1), massOf(own)];
     for (let at = 0; at < dimension; at++) {
-      const product = (sums[at] ** 2 - squares[at]) / (length * (length - 1));
-      products[at] += product - (2 * mean[at] * sums[at]) / length + mean[at] ** 2;
+      variance[at] += squares[at] / documents.length;
+      scatter[at] += squares[at] - sums[at] ** 2 / mass;
     }
-    conversations++;
   }
+
+  // A conversation of m speakers counts m − 1 times, with the mean product over its pairs.
+  const products = zeros();
+  let partners = 0;
+  for (const sides of groupBy(documents, ({ labels }) => labels.conversation).values()) {
+    const members = [...new Map(sides.map((side) => [speakerKey(side.labels), side])).values()];
+    if (members.length < 2) continue;
+    const [sums, squares] = moments(members, 0.5);
+    for (let at = 0; at < dimension; at++) products[at] += (sums[at] ** 2 - squares[at]) / members.length;
+    partners += members.length - 1;
+  }
+
+  const freedom = documents.length - speakers.size;
   return {
-    mean,
     variance,
-    within: freedom > 0 ? scatter.map((total) => total / freedom) : variance,
-    partner: products.map((total, at) => (total && variance[at] ? total / conversations / variance[at] : 0)),
+    speakerShare: {
+      values: variance.map((total, at) => (total && freedom ? 1 - scatter[at] / freedom / total : 0)),
+      samplingVariance: (2 * speakers.size) / (freedom * documents.length),
+    },
+    partnerCorrelation: {
+      values: variance.map((total, at) => (total && partners ? products[at] / partners / total : 0)),
+      samplingVariance: 1 / partners,
+    },
   };
+}
+
+/**
+ * Empirical Bayes: draws each estimate towards its view's trend over the logarithm of the frequency rank, as far as
+ * sampling explains the scatter around that trend. A small corpus is drawn further.
+ */
+export function shrinkToTrend(
+  { values, samplingVariance }: Estimates,
+  viewOf: readonly number[],
+): Float64Array {
+  const shrunk = new Float64Array(values.length);
+  for (const columns of groupBy(range(values.length), (column) => viewOf[column]).values()) {
+    const logRanks = columns.map((_, rank) => Math.log(rank + 2));
+    const middle = mean(logRanks);
+    const xs = logRanks.map((x) => x - middle);
+    const ys = columns.map((column) => values[column]);
+    const slope = sum(xs.map((x, rank) => x * ys[rank])) / (sum(xs.map((x) => x * x)) || 1);
+    const level = mean(ys);
+    const residuals = ys.map((y, rank) => y - level - slope * xs[rank]);
+    const pull = Math.min(samplingVariance / mean(residuals.map((residual) => residual ** 2)), 1);
+    columns.forEach((column, rank) => (shrunk[column] = ys[rank] - pull * residuals[rank]));
+  }
+  return shrunk;
 }
 
 export interface WeightSettings {
@@ -74,16 +116,25 @@ export interface WeightSettings {
 
 /** shareᵖ × exp(−d·r) / √within, where share is the speaker's part of the variance and r the partners' correlation. */
 export function featureWeights(
-  { variance, within, partner }: FeatureStatistics,
+  { variance, speakerShare, partnerCorrelation }: FeatureStatistics,
+  viewOf: readonly number[],
   { speakerPower, conversationDiscount }: WeightSettings,
 ): Float32Array {
-  const shares = variance.map((total, at) => (total > 0 ? Math.max(1 - within[at] / total, 0) : 0));
+  const [shares, correlations] = [speakerShare, partnerCorrelation].map((estimates) =>
+    shrinkToTrend(estimates, viewOf).map((value) => Math.max(value, 0)),
+  );
   // Where no feature is seen to follow the speaker, none is preferred.
   const power = shares.some(Boolean) ? speakerPower : 0;
-  return Float32Array.from(variance, (total, at) =>
-    total > 0
-      ? (shares[at] ** power * Math.exp(-conversationDiscount * Math.max(partner[at], 0))) /
-        Math.sqrt(Math.max(within[at], LEAST_WITHIN_SHARE * total))
-      : 0,
-  );
+  return Float32Array.from(variance, (total, at) => {
+    const within = total * Math.max(1 - speakerShare.values[at], LEAST_WITHIN_SHARE);
+    return (
+      within && (shares[at] ** power * Math.exp(-conversationDiscount * correlations[at])) / Math.sqrt(within)
+    );
+  });
+}
+
+/** 1 / noise for each text, where `share` of the noise follows the text's brevity. */
+export function precisionsOf(brevities: readonly number[], share: number): number[] {
+  const usual = mean(brevities);
+  return brevities.map((brevity) => (share > 0 ? 1 / (1 - share + (share * brevity) / usual) : 1));
 }

@@ -1,23 +1,28 @@
 // Fits a stylometric encoder: the terms of each view, and the centre and weight of each feature.
-import { InputError, type TaskOptions } from '@parlance/core';
+import { InputError, type TaskOptions, sum } from '@parlance/core';
 import type { Corpus, DocumentLabels } from '@parlance/data';
 import {
   type StoredPart,
+  type StyleCounts,
   type StyleVocabulary,
   TERMS_FILE,
   VIEWS,
   type View,
+  expectedRoot,
   styleCounter,
+  styleFeatures,
   termsOfView,
   tokenise,
 } from '@parlance/models';
 import { z } from 'zod';
-import { type SparseRow, sparseRow } from '../algebra/products.js';
-import { featureStatistics, featureWeights } from './feature-weights.js';
+import { featureStatistics, featureWeights, precisionsOf } from './feature-weights.js';
 import { TermCounter, minSpeakersSchema, readBySpeaker, sampleRows, sampleSpeakers } from './vocabulary.js';
 
 /** The most frequent terms are plain from this many documents. */
 const VOCABULARY_DOCUMENTS = 1500;
+/** The share of a feature's noise that is taken to follow a text's brevity, when features are weighed. */
+const LENGTH_SHARE = 0.5;
+const RATE_STEPS = 6;
 
 const terms = (count: number, what: string): z.ZodDefault<z.ZodInt> =>
   z.int().min(0).max(20_000).default(count).describe(`${what}. 0 leaves the view out.`);
@@ -42,7 +47,7 @@ export const stylometricEncoderSchema = z.strictObject({
     .number()
     .min(0)
     .max(4)
-    .default(1)
+    .default(1.3)
     .describe('How strongly features that follow the speaker are preferred.'),
   conversationDiscount: z
     .number()
@@ -60,30 +65,59 @@ export async function fitStylometricEncoder(
   options: TaskOptions,
 ): Promise<StoredPart> {
   const vocabulary = await chooseTerms(settings, corpus, options);
-  const { keys, measure } = styleCounter(vocabulary);
+  const { keys, viewOf, count } = styleCounter(vocabulary);
   if (keys.length === 0) {
     throw new InputError(
       `No term of ${corpus.name} is used by enough training speakers. Train on more text, or lower encoder.minSpeakers.`,
     );
   }
-  const rates: SparseRow[] = [];
+  const counted: StyleCounts[] = [];
   const labels: DocumentLabels[] = [];
   const rows = sampleSpeakers(corpus, corpus.rowsIn('train'), settings.maxDocuments);
-  for await (const { utterances, ...document } of readBySpeaker(corpus, rows, 'weighing habits', options)) {
-    rates.push(sparseRow(measure(utterances).rates));
+  for await (const { utterances, ...document } of readBySpeaker(corpus, rows, 'counting habits', options)) {
+    counted.push(count(utterances));
     labels.push(document);
   }
-  const statistics = featureStatistics(rates, labels, keys.length);
+  const rates = averageRates(counted, viewOf);
+  const precisions = precisionsOf(
+    counted.map(({ brevity }) => brevity),
+    LENGTH_SHARE,
+  );
+  const documents = counted.map((counts, index) => ({
+    labels: labels[index],
+    precision: precisions[index],
+    features: () => styleFeatures(counts, viewOf, rates),
+  }));
+  const scale = featureWeights(featureStatistics(documents, keys.length), viewOf, settings);
   const shape = [keys.length];
   return {
     kind: 'stylometric',
     settings: {},
-    weights: {
-      centre: { shape, values: Float32Array.from(statistics.mean) },
-      scale: { shape, values: featureWeights(statistics, settings) },
-    },
+    weights: { rates: { shape, values: rates }, scale: { shape, values: scale } },
     files: { [TERMS_FILE]: JSON.stringify(vocabulary) },
   };
+}
+
+/** The rate of each term at which Poisson counts would have the same mean square root as these texts. */
+export function averageRates(counted: readonly StyleCounts[], viewOf: readonly number[]): Float32Array {
+  const roots = new Float64Array(viewOf.length);
+  for (const { columns, counts } of counted) {
+    columns.forEach((column, entry) => (roots[column] += Math.sqrt(counts[entry])));
+  }
+  const totalsOf = [...new Set(viewOf)].map((view) =>
+    Float64Array.from(counted, ({ totals }) => totals[view]),
+  );
+  return Float32Array.from(roots, (observed, column) => {
+    const totals = totalsOf[viewOf[column]];
+    let rate = observed && observed / sum(totals);
+    for (let step = 0; step < RATE_STEPS && rate > 0; step++) {
+      let expected = 0;
+      for (const total of totals) expected += expectedRoot(rate * total);
+      // The expectation grows as a power of the rate between ½ and 1, so each step cuts the error to a third.
+      rate *= (observed / expected) ** (4 / 3);
+    }
+    return rate;
+  });
 }
 
 async function chooseTerms(

@@ -5,6 +5,10 @@ import { Matrix } from 'ml-matrix';
 import { z } from 'zod';
 import { flatten, leadingEigenvectors, principalAxes } from '../algebra/principal-axes.js';
 import { type SparseRow, sparseRow } from '../algebra/products.js';
+import { precisionsOf } from './feature-weights.js';
+
+/** More axes than a small corpus can support only add noise. */
+const DOCUMENTS_AN_AXIS = 4;
 
 export const twoCovarianceSchema = z
   .strictObject({
@@ -45,15 +49,17 @@ export async function fitTwoCovarianceScorer(
     brevities.push(vector[dimension - 1]);
     rows.push(sparseRow(settings.unitLength ? unitLength(vector) : vector));
   }
-  const principal = await principalAxes(rows, dimension, settings.dimensions, options);
+  const { lengthShare, residualShare } = settings;
+  const precisions = precisionsOf(brevities, lengthShare / (1 - residualShare));
+  const size = Math.min(settings.dimensions, Math.ceil(rows.length / DOCUMENTS_AN_AXIS));
+  const principal = await principalAxes(rows, precisions, dimension, size, options);
   if (!principal)
     throw new InputError('Every training text has the same vector, so no scorer can be fitted.');
-  const { rotation, between } = diagonalise(principal.coordinates, speakers, settings.shrinkage);
+  const { rotation, between } = diagonalise(principal.coordinates, precisions, speakers, settings.shrinkage);
   const tensor = (matrix: Matrix): StoredPart['weights'][string] => ({
     shape: [matrix.rows, matrix.columns],
     values: flatten(matrix),
   });
-  const { lengthShare, residualShare } = settings;
   return {
     kind: 'two-covariance',
     settings: {
@@ -74,6 +80,7 @@ export async function fitTwoCovarianceScorer(
 /** The axes on which the covariance within a speaker is the identity, and that between speakers is `between`. */
 function diagonalise(
   points: Matrix,
+  precisions: readonly number[],
   speakers: readonly string[],
   shrinkage: number,
 ): { rotation: Matrix; between: number[] } {
@@ -82,10 +89,17 @@ function diagonalise(
   if (freedom === 0) {
     throw new InputError('The two-covariance scorer needs training speakers with two documents or more.');
   }
-  const deviations = new Matrix(
-    groups.flatMap((own) => points.subMatrixRow(own).center('column').to2DArray()),
-  );
-  const scatter = (matrix: Matrix): Matrix => matrix.transpose().mmul(matrix);
+  const deviations = points.clone();
+  for (const own of groups) {
+    const weights = Matrix.rowVector(own.map((row) => precisions[row]));
+    const centre = weights.mmul(points.subMatrixRow(own)).div(weights.sum());
+    for (const row of own) deviations.setRow(row, points.getRowVector(row).sub(centre));
+  }
+  const scatter = (matrix: Matrix): Matrix =>
+    matrix
+      .transpose()
+      .mulRowVector([...precisions])
+      .mmul(matrix);
   const total = scatter(points).div(points.rows - 1);
   const within = scatter(deviations).div(freedom);
   const size = points.columns;
@@ -97,7 +111,7 @@ function diagonalise(
   const onWhitened = (covariance: Matrix): Matrix => whitening.transpose().mmul(covariance).mmul(whitening);
   // If no axis separates the training speakers, the scores follow the plain spread, and calibration says their worth.
   const style =
-    leadingEigenvectors(onWhitened(Matrix.sub(total, within)), size) ??
+    leadingEigenvectors(onWhitened(Matrix.sub(total, within).div(mean(precisions))), size) ??
     leadingEigenvectors(onWhitened(total), size)!;
   return { rotation: whitening.mmul(style.vectors), between: style.values };
 }
