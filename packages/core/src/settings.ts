@@ -1,6 +1,6 @@
 // Reads settings files (YAML or JSON) and checks them against a schema, with errors that name the key.
 import { readFile, stat } from 'node:fs/promises';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { TextDecoder, getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { parse, stringify } from 'yaml';
 import type { z } from 'zod';
 import { writeFileAtomic } from './atomic.js';
@@ -13,10 +13,18 @@ export async function readSettingsFile(path: string): Promise<unknown> {
   try {
     if ((await stat(path)).size > MAX_SETTINGS_BYTES)
       throw new Error('a settings file may hold at most 1 MB.');
-    return parse(legacyHookDecode(await readFile(path), 'utf-8'), { logLevel: 'error' });
+    return parse(decode(await readFile(path)), { logLevel: 'error' });
   } catch (error) {
     const cause = codeOf(error) === 'ENOENT' ? 'no such file.' : messageOf(error);
     throw new InputError(`${path}: ${cause}`, { cause: error });
+  }
+}
+
+function decode(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw new Error('this is not Unicode text. Save it as UTF-8.', { cause: error });
   }
 }
 
