@@ -93,5 +93,6 @@ test('partners bring both sides of a conversation into a batch', () => {
 
 test('an impossible batch fails at once', () => {
   expect(() => speakersOf({ speakers: 61 })).toThrow(/Set sampler.speakers to 60 or less/);
+  expect(speakersOf({ speakers: 61, allowFewer: true }).epoch(0).batches[0]).toHaveLength(120);
   expect(() => pairsOf({ pairs: 500 })).toThrow(/Set sampler.pairs/);
 });

@@ -4,19 +4,25 @@ encoder:
   words: 500
   characters: 60
   maskUnknownSpelling: true
-  randomWindows: 16
-  hopLength: 15
+  minTokens: 20
+  # Many short windows leave less room than a few long ones to memorise the training texts.
+  windowLength: 8
+  hopLength: 4
+  maxWindows: 800
+  randomWindows: 56
   charactersPerWord: 8
   characterFilters: 16
   wordSize: 48
-  wordHidden: 48
-  windowHidden: 32
-  vectorSize: 64
+  wordHidden: 64
+  windowHidden: 64
+  vectorSize: 128
   initialisation: glorot
-  dropout: { characters: 0.1, words: 0.05, lstm: 0.1, attention: 0, metric: 0.1 }
+  dropout: { characters: 0.1, words: 0, lstm: 0.05, attention: 0, metric: 0 }
 sampler:
   kind: speakers
   speakers: 32
+  allowFewer: true
+  partners: 0.3
 losses:
   supcon: { temperature: 0.1 }
 optimiser:
@@ -26,7 +32,9 @@ optimiser:
   weightDecay: 0.05
   averaging: 0.98
 training:
-  epochs: 30
-  evaluateEvery: 5
+  epochs: 50
+  evaluateEvery: 10
 scorer:
-  kind: cosine
+  kind: two-covariance
+  unitLength: true
+  shrinkage: 0.1

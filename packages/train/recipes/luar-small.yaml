@@ -13,6 +13,7 @@ encoder:
 sampler:
   kind: speakers
   speakers: 32
+  allowFewer: true
 losses:
   supcon: { temperature: 0.1 }
 optimiser:

@@ -8,6 +8,7 @@ import { type Batch, type Sample, type Sampler, drawableRows, halves } from './s
 export const speakerSamplerSchema = z.strictObject({
   kind: z.literal('speakers'),
   speakers: z.int().min(2).default(32).describe('Speakers in a batch, each with two documents'),
+  allowFewer: z.boolean().default(false).describe('With fewer training speakers, put them all in each batch'),
   partners: z
     .number()
     .min(0)
@@ -46,9 +47,12 @@ export function speakerSampler(
     conversationOf: labelCodes(corpus.entries, 'conversation'),
   };
   const available = population.rowsOf.size;
-  if (available < settings.speakers) {
+  const speakers = settings.allowFewer
+    ? Math.max(Math.min(settings.speakers, available), 2)
+    : settings.speakers;
+  if (available < speakers) {
     throw new InputError(
-      `A batch of ${settings.speakers} speakers is impossible: the training data has ${available}. ` +
+      `A batch of ${speakers} speakers is impossible: the training data has ${available}. ` +
         (available < 2
           ? 'At least two are needed.'
           : `Set sampler.speakers to ${available} or less, or add speakers.`),
@@ -57,12 +61,7 @@ export function speakerSampler(
   return {
     epoch(index) {
       const random = new Random(seed, 'speakers', index);
-      const batches = pack(
-        drawParties(population, settings.partners, random),
-        population,
-        settings.speakers,
-        random,
-      );
+      const batches = pack(drawParties(population, settings.partners, random), population, speakers, random);
       const samples = batches.flat();
       return {
         batches,

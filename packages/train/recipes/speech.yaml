@@ -1,0 +1,4 @@
+description: The recommended recipe for transcripts of speech. Stylometric and neural scores, fused on dev.
+members:
+  - stylometric
+  - adhominem-small
