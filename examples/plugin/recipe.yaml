@@ -2,7 +2,6 @@ plugins: [plugin.js]
 encoder: { kind: plugin, name: bag-of-words, settings: { words: 300, size: 32 } }
 sampler: { kind: plugin, name: every-speaker-once, settings: { speakers: 16 } }
 losses:
-  pairs: all
   plugins:
     - { name: cosine-margin, settings: { margin: 0.2 } }
 optimiser: { learningRate: 0.02 }

@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
 import { writeInventedFisher } from '../../../tools/testing/invented-layouts.js';
+import { writeTinyRecipe } from '../../../tools/testing/tiny-training.js';
 import type { BenchmarkResult } from '../src/index.js';
 
 const folder = scratchFolder();
@@ -20,7 +21,7 @@ const TINY = [
   'length={utterances: [4], ends: 6, styles: [ldc]}',
   'models.adhominem.trainOn=ldc',
   'models.adhominem.set={training.epochs: 2, encoder: {minTokens: 0, wordSize: 4, wordHidden: 4, windowHidden: 4, vectorSize: 4, characterFilters: 2}}',
-  'models.pretrain-ldc.set={training.epochs: 1, sampler.speakers: 8, encoder: {embeddingSize: 8, maxTokens: 32, episodeLength: 4, backbone: {layers: 1, hidden: 8, heads: 2, intermediate: 8, vocabulary: 200}}}',
+  `models.pretrain-ldc.recipe=${join(folder, 'luar.yaml')}`,
 ];
 
 describe('the Fisher config, on an invented corpus in its layout', () => {
@@ -33,6 +34,7 @@ describe('the Fisher config, on an invented corpus in its layout', () => {
       join(folder, 'fisher'),
       inventedCorpus({ speakers: 48, calls: 4 }),
     );
+    await writeTinyRecipe(join(folder, 'luar.yaml'), 'luar', { epochs: 1 });
     command = ['benchmark', 'fisher', '--out', out, '--threads', '1', '--skip', 'pretrain-bbn'];
     command.push(
       ...parts.flatMap((part) => ['--data', part]),

@@ -157,7 +157,7 @@ describe('configs', () => {
 
 test('noun overlap counts lemmas, and neither fillers nor noises', async () => {
   const texts = [
-    'um the dogs chased a cat [laughter]',
+    'um the dogs were with a cat [laughter]',
     'um a dog was in the garden [laughter]',
     'yeah the engine is in the car',
   ];

@@ -164,9 +164,16 @@ describe('the stylometric recipe', async () => {
   });
 
   test('names the features behind a score', async () => {
-    const [strongest] = await model.explain(one, other);
-    expect(VIEWS).toContain(strongest.view);
-    expect(strongest.contribution).toBeGreaterThan(0);
+    const habit = (text) => [...text.utterances, ...Array(10).fill('gosh anyway')];
+    const stranger = documents.find(({ speaker }) => speaker === 'speaker2');
+    const effect = async (left, right) =>
+      (await model.explain(left, right)).find(({ view, feature }) => view === 'words' && feature === 'anyway')
+        .contribution;
+    const unshared = await effect(
+      habit(one),
+      stranger.utterances.map((text) => text.replaceAll('anyway', '')),
+    );
+    expect(unshared).toBeLessThan(Math.min(await effect(habit(one), habit(stranger)), 0));
   });
 
   test('gives a finite vector for any text', async () => {

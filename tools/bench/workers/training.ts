@@ -16,7 +16,7 @@ import {
 import { encodeSafetensors } from '@parlance/models';
 import { type NeuralRecipe, loadRecipe } from '@parlance/train';
 import { type Assembly, assemble } from '../../../packages/train/src/neural/assemble.js';
-import { sharesPairMasks } from '../../../packages/train/src/neural/losses/index.js';
+import { lossSettingsFor, sharesPairMasks } from '../../../packages/train/src/neural/losses/index.js';
 import { batchTargets } from '../../../packages/train/src/neural/losses/targets.js';
 import type { PreparedBatch } from '../../../packages/train/src/neural/trainer.js';
 import type { Job, Worker } from '../job.js';
@@ -51,7 +51,8 @@ export async function assembleJob(
   const assembly = await assemble(recipe, { corpus, seed: 0, device: job.device, threads: job.threads });
   await whole.close();
 
-  const sharePairMasks = sharesPairMasks(recipe.losses);
+  const losses = lossSettingsFor(recipe.losses, recipe.sampler.kind);
+  const sharePairMasks = sharesPairMasks(losses);
   const prepare = (batch: number): PreparedBatch => {
     const passages = job.batches[batch];
     const draw = {
@@ -64,7 +65,7 @@ export async function assembleJob(
       targets: batchTargets(
         passages.map(({ speaker }) => ({ id: '', speaker })),
         new Map(),
-        recipe.losses,
+        losses,
         sharePairMasks,
       ),
     };

@@ -10,7 +10,7 @@ import {
   loadEngine,
 } from '@parlance/engine';
 import { BatchPreparer } from './batches.js';
-import { createLosses } from './losses/index.js';
+import { createLosses, lossSettingsFor } from './losses/index.js';
 import type { Network, NetworkContext } from './network.js';
 import { createAdhominem } from './networks/adhominem/network.js';
 import { createLuar } from './networks/luar/network.js';
@@ -72,7 +72,8 @@ function createSampler(
 
 export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): Promise<Assembly> {
   const { corpus, seed, device = 'cpu', onTrace } = options;
-  const { training, losses: lossSettings } = recipe;
+  const { training } = recipe;
+  const lossSettings = lossSettingsFor(recipe.losses, recipe.sampler.kind);
   const rows = corpus.rowsIn('train').filter((row) => corpus.entries[row].speaker !== undefined);
   if (rows.length === 0) throw new InputError(`${corpus.name} has no training documents with a speaker.`);
   const plugins = await loadPlugins(recipe.plugins);

@@ -83,7 +83,8 @@ export function withValue(settings: unknown, path: readonly string[], value: unk
     list[Number(key)] = withValue(list[Number(key)], path, value, depth + 1);
     return list.filter((item) => item !== null);
   }
-  if (settings !== undefined && !isSettings(settings)) refuse('is a single value, not a section');
+  if (settings !== undefined && !isSettings(settings))
+    refuse('is a single value, not a section. To replace it, also set it to null');
   const section = new Map(Object.entries(settings ?? {}));
   const changed = withValue(section.get(key), path, value, depth + 1);
   if (key === 'kind' && section.has(key) && section.get(key) !== changed) section.clear();

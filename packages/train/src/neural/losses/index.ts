@@ -28,12 +28,21 @@ export const lossesSchema = z
     supcon: z.strictObject({ weight, temperature: z.number().positive().default(0.01) }).optional(),
     topicAdversary: z.strictObject({ weight }).optional(),
     plugins: z.array(z.strictObject({ ...pluginReferenceShape, weight })).default([]),
-    pairs: z.enum(['drawn', 'all']).default('drawn'),
+    /** The pairs that a pair loss reads. By default those that the pairs sampler drew, and all for other samplers. */
+    pairs: z.enum(['drawn', 'all']).optional(),
     balanceTopics: z.boolean().default(true),
   })
   .prefault({ contrastive: {}, bce: {}, bayes: {} });
 
-export type LossSettings = z.output<typeof lossesSchema>;
+export type LossSettings = Required<Pick<z.output<typeof lossesSchema>, 'pairs'>> &
+  z.output<typeof lossesSchema>;
+
+export function lossSettingsFor(given: z.output<typeof lossesSchema>, samplerKind: string): LossSettings {
+  if (samplerKind === 'speakers' && given.pairs === 'drawn') {
+    throw new InputError('losses.pairs: the speakers sampler draws no pair of two speakers. Use all.');
+  }
+  return { ...given, pairs: given.pairs ?? (samplerKind === 'pairs' ? 'drawn' : 'all') };
+}
 
 export interface WeightedLoss extends Loss {
   name: string;
