@@ -22,6 +22,7 @@ import type { PreparedBatch } from '../../../packages/train/src/neural/trainer.j
 import type { Job, Worker } from '../job.js';
 
 export interface Training extends Assembly {
+  optimiser: NeuralRecipe['optimiser'];
   prepare(batch: number): PreparedBatch;
   /** Returns the loss. */
   step(batch: number): Promise<number>;
@@ -80,7 +81,7 @@ export async function assembleJob(
       })
     ).loss;
   await writeStart(job, assembly.objective.initialWeights(), prepare);
-  return { ...assembly, prepare, step };
+  return { ...assembly, optimiser: recipe.optimiser, prepare, step };
 }
 
 /** The LUAR peer reads its backbone and tokenises by itself. The AdHominem peer needs every weight, and the ids. */
