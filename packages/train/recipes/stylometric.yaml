@@ -5,3 +5,4 @@ scorer:
   kind: two-covariance
   lengthShare: 0.35
   residualShare: 0.3
+  residualWeight: 14

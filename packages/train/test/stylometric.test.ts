@@ -17,11 +17,14 @@ test('each view of a worked example', () => {
   expect(terms).toMatchObject({
     words: ['i', 'i', 'th-', 'think', 'so', 'yes'],
     pairs: ['^ i', 'i i', 'i th-', 'th- think', 'think so', 'so $', '^ yes', 'yes $'],
-    gaps: ['i _ th-', 'i _ think', 'th- _ so'],
-    openings: ['i', 'i i'],
+    turnWords: ['i', 'i', 'th-', 'think', 'so'],
     lengths: ['from 4', 'from 1'],
     disfluencies: ['fluent', 'word twice', 'restart', 'fluent', 'fluent', 'fluent'],
   });
+  expect(terms.recurrences.slice(0, 3)).toEqual(['new word', 'word again after 1', 'new word']);
+  expect(termsOfView('recurrences', tokenise(['you know a b c d you know']), new Set())).toContain(
+    'pair again after 5',
+  );
   expect(terms.frames.slice(-3)).toEqual(['^ *', '* $', '^ * $']);
   expect(terms.characters.slice(-2)).toEqual([' yes', 'yes ']);
 });
@@ -64,7 +67,11 @@ describe('feature weights', () => {
   });
 
   test('prefer the first and discount the second', () => {
-    const weights = featureWeights(statistics, [0, 1, 2], { speakerPower: 1, conversationDiscount: 3 });
+    const weights = featureWeights(statistics, [0, 1, 2], {
+      speakerPower: 1,
+      conversationDiscount: 3,
+      noiseFloor: 0,
+    });
     expect(largestGap(weights, [1 / 2, Math.exp(-1) / 3 / Math.SQRT2, 0])).toBeLessThan(0.07);
   });
 
@@ -102,9 +109,11 @@ def ratio(i, j):
     one, two = between + noise[i] * within, between + noise[j] * within
     joint = normal.logpdf(np.r_[points[i], points[j]], cov=np.block([[one, between], [between, two]]))
     return joint - normal.logpdf(points[i], cov=one) - normal.logpdf(points[j], cov=two)
-print(json.dumps([ratio(0, j) for j in range(1, len(new))]))`;
+rest = new - centre - points @ axes.T
+rest /= np.linalg.norm(rest, axis=1, keepdims=True)
+print(json.dumps([ratio(0, j) + given["residualWeight"] * rest[0] @ rest[j] for j in range(1, len(new))]))`;
 
-test.skipIf(!PYTHON).each([{}, { lengthShare: 0.4, residualShare: 0.3 }])(
+test.skipIf(!PYTHON).each([{}, { lengthShare: 0.4, residualShare: 0.3, residualWeight: 0.5 }])(
   "the two-covariance scorer gives SciPy's log-likelihood ratios: %o",
   async (shares) => {
     const random = new Random(1);

@@ -2,7 +2,7 @@
 import type { Features, Scorer } from '../parts.js';
 
 export interface Contribution {
-  /** The kind of feature, such as `words` or `openings`. */
+  /** The kind of feature, such as `words` or `pairs`. */
   view: string;
   feature: string;
   leftCount: number;

@@ -1,6 +1,7 @@
 // The two-covariance model in closed form (Ioffe 2006; Brümmer and de Villiers 2010). On its axes a speaker's style
 // is N(0, diag(between)) and a text adds N(0, noise × I). The noise is 1 for an ordinary text. It is larger for a short
 // one, and for one that lies far from the principal axes, as in heavy-tailed PLDA (Brümmer et al. 2018).
+// Habits that few speakers share lie off those axes, so the cosine of the two remainders can be added.
 import { InputError } from '@parlance/core';
 import { z } from 'zod';
 import { dot, project, unitLength } from '../maths.js';
@@ -14,6 +15,11 @@ export const twoCovarianceShape = {
   unitLength: z.boolean().default(false).describe('Scale each vector to length 1 first.'),
   lengthShare: share('1 / its length. It needs the stylometric encoder'),
   residualShare: share('its squared distance from the principal axes'),
+  residualWeight: z
+    .number()
+    .min(0)
+    .default(0)
+    .describe('Adds this times the cosine of what the principal axes leave out.'),
 };
 const settingsSchema = z
   .object({ ...twoCovarianceShape, meanBrevity: z.number().min(0), meanResidual: z.number().min(0) })
@@ -30,9 +36,11 @@ interface Observation {
 
 interface Evidence extends Observation {
   alone: number;
+  /** The direction in which the text leaves the principal axes, where that is scored. */
+  remainder?: Float32Array;
 }
 
-/** The exact log-likelihood ratio of one speaker against two. */
+/** With no `residualWeight`, the exact log-likelihood ratio of one speaker against two. */
 export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): Scorer<Evidence> {
   const settings = settingsOf(stored, settingsSchema);
   const between = tensorOf(stored, 'between', [-1]);
@@ -57,6 +65,13 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
   const nothing = { point: new Float64Array(between.length), precision: 0 };
   const excess = (share: number, value: number, usual: number): number =>
     usual && share * (value / usual - 1);
+  const remainderOf = (offset: Float64Array, coordinates: Float64Array): Float32Array =>
+    unitLength(
+      Float32Array.from(
+        offset,
+        (value, row) => value - dot(axes.subarray(row * size, (row + 1) * size), coordinates),
+      ),
+    );
   return {
     prepare(given) {
       const vector = settings.unitLength ? unitLength(given) : given;
@@ -68,8 +83,14 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
         excess(settings.lengthShare, given[dimension - 1], settings.meanBrevity) +
         excess(settings.residualShare, residual, settings.meanResidual);
       const observation = { point: project(coordinates, rotation, between.length), precision: 1 / noise };
-      return { ...observation, alone: together(observation, nothing) };
+      const remainder = settings.residualWeight > 0 ? remainderOf(offset, coordinates) : undefined;
+      return { ...observation, alone: together(observation, nothing), remainder };
     },
-    compare: (left, right) => together(left, right) - (left.alone + right.alone),
+    compare: (left, right) =>
+      together(left, right) -
+      (left.alone + right.alone) +
+      (left.remainder && right.remainder
+        ? settings.residualWeight * dot(left.remainder, right.remainder)
+        : 0),
   };
 }

@@ -112,13 +112,15 @@ export function shrinkToTrend(
 export interface WeightSettings {
   speakerPower: number;
   conversationDiscount: number;
+  /** Added to the variance within a speaker. */
+  noiseFloor: number;
 }
 
 /** shareᵖ × exp(−d·r) / √within, where share is the speaker's part of the variance and r the partners' correlation. */
 export function featureWeights(
   { variance, speakerShare, partnerCorrelation }: FeatureStatistics,
   viewOf: readonly number[],
-  { speakerPower, conversationDiscount }: WeightSettings,
+  { speakerPower, conversationDiscount, noiseFloor }: WeightSettings,
 ): Float32Array {
   const [shares, correlations] = [speakerShare, partnerCorrelation].map((estimates) =>
     shrinkToTrend(estimates, viewOf).map((value) => Math.max(value, 0)),
@@ -128,7 +130,9 @@ export function featureWeights(
   return Float32Array.from(variance, (total, at) => {
     const within = total * Math.max(1 - speakerShare.values[at], LEAST_WITHIN_SHARE);
     return (
-      within && (shares[at] ** power * Math.exp(-conversationDiscount * correlations[at])) / Math.sqrt(within)
+      within &&
+      (shares[at] ** power * Math.exp(-conversationDiscount * correlations[at])) /
+        Math.sqrt(within + noiseFloor)
     );
   });
 }

@@ -22,6 +22,8 @@ import { TermCounter, minSpeakersSchema, readBySpeaker, sampleRows, sampleSpeake
 const VOCABULARY_DOCUMENTS = 1500;
 /** The share of a feature's noise that is taken to follow a text's brevity, when features are weighed. */
 const LENGTH_SHARE = 0.5;
+/** Rare terms are given this share of a common term's sampling noise, so that one use does not stand out. */
+const NOISE_FLOOR = 0.4;
 const RATE_STEPS = 6;
 
 const terms = (count: number, what: string): z.ZodDefault<z.ZodInt> =>
@@ -32,12 +34,12 @@ export const stylometricEncoderSchema = z.strictObject({
   views: z
     .strictObject({
       words: terms(400, 'Words, fillers and marks'),
+      turnWords: terms(200, 'Words in utterances of four tokens or more'),
       pairs: terms(700, 'Pairs of words, with the start and end of the utterance'),
-      gaps: terms(350, 'Pairs of words with one between them'),
       frames: terms(600, 'Runs of two and three, with all but the function words masked'),
-      openings: terms(100, "An utterance's first word, and its first two"),
       lengths: terms(20, 'Bins of utterance length'),
       disfluencies: terms(10, 'Cut-off words and repeats'),
+      recurrences: terms(24, 'How soon a word, pair or triple comes back'),
       characters: terms(800, 'Character 4-grams'),
     } satisfies Record<View, z.ZodType>)
     .prefault({}),
@@ -53,7 +55,7 @@ export const stylometricEncoderSchema = z.strictObject({
     .number()
     .min(0)
     .max(20)
-    .default(3)
+    .default(2)
     .describe('How strongly features that the sides of a conversation share are discounted.'),
   maxDocuments: z.int().min(2).default(10_000).describe('A larger train split is sampled, by speaker.'),
 });
@@ -79,16 +81,19 @@ export async function fitStylometricEncoder(
     labels.push(document);
   }
   const rates = averageRates(counted, viewOf);
-  const precisions = precisionsOf(
-    counted.map(({ brevity }) => brevity),
-    LENGTH_SHARE,
-  );
+  const brevities = counted.map(({ brevity }) => brevity);
+  const precisions = precisionsOf(brevities, LENGTH_SHARE);
+  // The square root of a share has a sampling variance of 1 / (4 × tokens).
+  const noiseFloor = (NOISE_FLOOR * brevities.toSorted((a, b) => a - b)[brevities.length >> 1]) / 4;
   const documents = counted.map((counts, index) => ({
     labels: labels[index],
     precision: precisions[index],
     features: () => styleFeatures(counts, viewOf, rates),
   }));
-  const scale = featureWeights(featureStatistics(documents, keys.length), viewOf, settings);
+  const scale = featureWeights(featureStatistics(documents, keys.length), viewOf, {
+    ...settings,
+    noiseFloor,
+  });
   const shape = [keys.length];
   return {
     kind: 'stylometric',

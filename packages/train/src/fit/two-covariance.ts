@@ -63,7 +63,12 @@ export async function fitTwoCovarianceScorer(
   return {
     kind: 'two-covariance',
     settings: {
-      ...{ unitLength: settings.unitLength, lengthShare, residualShare },
+      ...{
+        unitLength: settings.unitLength,
+        lengthShare,
+        residualShare,
+        residualWeight: settings.residualWeight,
+      },
       meanBrevity: lengthShare > 0 ? mean(brevities) : 0,
       meanResidual: principal.residual,
     },

@@ -4,12 +4,12 @@ import { tokensOf } from '../counting/tokens.js';
 
 export const VIEWS = [
   'words',
+  'turnWords',
   'pairs',
-  'gaps',
   'frames',
-  'openings',
   'lengths',
   'disfluencies',
+  'recurrences',
   'characters',
 ] as const;
 export type View = (typeof VIEWS)[number];
@@ -18,8 +18,9 @@ const START = '^';
 const END = '$';
 const MASK = '*';
 const CHARACTER_GRAM = 4;
-/** Shorter utterances are mostly acknowledgements, which the pairs already cover. */
-const SHORTEST_WITH_OPENING = 4;
+/** Shorter utterances are mostly acknowledgements, whose number depends on who did the talking. */
+const SHORTEST_TURN = 4;
+const RECURRENCE_BINS = [14, 8, 5, 4, 3, 2, 1];
 const LENGTH_BINS_AN_OCTAVE = 1.5;
 
 /** `functionWords` are the words that a frame shows. It masks all others. */
@@ -27,19 +28,22 @@ type Reader = (tokens: readonly string[], functionWords: ReadonlySet<string>) =>
 
 const READERS: Record<View, Reader> = {
   words: (tokens) => [...tokens],
+  turnWords: (tokens) => (tokens.length < SHORTEST_TURN ? [] : [...tokens]),
   pairs: (tokens) => runsOf([START, ...tokens, END], 2),
-  gaps: (tokens) => tokens.slice(2).map((token, index) => `${tokens[index]} _ ${token}`),
   frames(tokens, functionWords) {
     const masked = [START, ...tokens.map((token) => (functionWords.has(token) ? token : MASK)), END];
     return [...runsOf(masked, 2), ...runsOf(masked, 3)];
   },
-  openings: (tokens) =>
-    tokens.length < SHORTEST_WITH_OPENING ? [] : [tokens[0], `${tokens[0]} ${tokens[1]}`],
   lengths({ length }) {
     const bin = Math.floor(LENGTH_BINS_AN_OCTAVE * Math.log2(length));
     return [`from ${Math.ceil(2 ** (bin / LENGTH_BINS_AN_OCTAVE))}`];
   },
   disfluencies: (tokens) => tokens.map((_, index) => disfluencyAt(tokens, index)),
+  recurrences: (tokens) => [
+    ...recurrencesOf('word', tokens),
+    ...recurrencesOf('pair', runsOf(tokens, 2)),
+    ...recurrencesOf('triple', runsOf(tokens, 3)),
+  ],
   characters: (tokens) => characterGrams(` ${tokens.join(' ')} `, CHARACTER_GRAM),
 };
 
@@ -58,6 +62,17 @@ function disfluencyAt(tokens: readonly string[], index: number): string {
   if (token === before) return token === earlier ? 'word thrice' : 'word twice';
   if (token === earlier) return before === earliest ? 'pair twice' : 'word again after one';
   return 'fluent';
+}
+
+/** How soon each term comes back within its utterance. */
+function recurrencesOf(name: string, terms: readonly string[]): string[] {
+  const lastSeen = new Map<string, number>();
+  return terms.map((term, index) => {
+    const distance = index - (lastSeen.get(term) ?? index);
+    lastSeen.set(term, index);
+    const bin = RECURRENCE_BINS.find((least) => distance >= least);
+    return bin ? `${name} again after ${bin}` : `new ${name}`;
+  });
 }
 
 /** The tokens of each utterance that has any. */
