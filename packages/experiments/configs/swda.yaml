@@ -52,3 +52,4 @@ models:
 length:
   utterances: [10, 20, 40]
   ends: 20
+  styles: [transcribed]

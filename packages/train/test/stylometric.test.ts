@@ -172,17 +172,16 @@ describe('the stylometric recipe', async () => {
     expect(await score(20)).toBeGreaterThan(3 * Math.abs(await score(1)));
   });
 
-  test('names the features behind a score', async () => {
-    const habit = (text) => [...text.utterances, ...Array(10).fill('gosh anyway')];
-    const stranger = documents.find(({ speaker }) => speaker === 'speaker2');
-    const effect = async (left, right) =>
-      (await model.explain(left, right)).find(({ view, feature }) => view === 'words' && feature === 'anyway')
-        .contribution;
-    const unshared = await effect(
-      habit(one),
-      stranger.utterances.map((text) => text.replaceAll('anyway', '')),
+  test('names the habit that sets two texts apart', async () => {
+    const without = one.utterances.map((text) => text.replaceAll('anyway', ''));
+    const withHabit = without.map((text) => `anyway ${text} anyway`);
+    const against = (await model.explain(without, withHabit)).toSorted(
+      (a, b) => a.contribution - b.contribution,
     );
-    expect(unshared).toBeLessThan(Math.min(await effect(habit(one), habit(stranger)), 0));
+    expect(against[0].feature).toMatch(/any|way/);
+    expect(
+      against.find(({ view, feature }) => view === 'words' && feature === 'anyway').contribution,
+    ).toBeLessThan(0);
   });
 
   test('gives a finite vector for any text', async () => {

@@ -1,7 +1,5 @@
 // Products of a sparse matrix, held as rows, with a dense one. Single precision.
-import { BLOCK_COLUMNS, type Kernels, compileKernels } from './kernels.js';
-
-const PAGE_BYTES = 1 << 16;
+import { BLOCK_COLUMNS, type Kernels, compileKernels, reserve } from './kernels.js';
 
 export interface SparseRow {
   indices: Int32Array;
@@ -65,28 +63,38 @@ export class Multiplier {
   } {
     const width = Math.ceil(columns / BLOCK_COLUMNS) * BLOCK_COLUMNS;
     const rowAt = inner * width;
-    const indicesAt = rowAt + width;
-    const valuesAt = indicesAt + inner;
-    const { memory } = this.#kernels;
-    const missing = 4 * (valuesAt + inner) - memory.buffer.byteLength;
-    if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES));
-    const floats = new Float32Array(memory.buffer).fill(0, 0, indicesAt);
-    const integers = new Int32Array(memory.buffer);
-    const visit = (kernel: 'gather' | 'scatter', { indices, values }: SparseRow): void => {
-      integers.set(indices, indicesAt);
+    const { floats, visit } = rowVisitor(this.#kernels, rowAt + width, inner, width);
+    floats.fill(0, 0, rowAt + width);
+    return { floats, width, rowAt, visit: (kernel, row) => visit(kernel, row, 0, rowAt) };
+  }
+}
+
+export interface RowVisitor {
+  floats: Float32Array;
+  /** Runs a kernel between the matrix and the dense row that start at these places in `floats`. */
+  visit(kernel: 'gather' | 'scatter', row: SparseRow, matrixAt: number, denseAt: number): void;
+}
+
+/** For matrices [inner, width] in the first `used` numbers of the memory. The sparse row is kept after them. */
+export function rowVisitor(kernels: Kernels, used: number, inner: number, width: number): RowVisitor {
+  const valuesAt = used + inner;
+  const { floats, integers } = reserve(kernels, valuesAt + inner);
+  return {
+    floats,
+    visit(kernel, { indices, values }, matrixAt, denseAt) {
+      integers.set(indices, used);
       floats.set(values, valuesAt);
-      const end = indicesAt + indices.length;
+      const end = used + indices.length;
       for (let column = 0; column < width; column += BLOCK_COLUMNS) {
-        this.#kernels[kernel](
-          4 * indicesAt,
+        kernels[kernel](
+          4 * used,
           4 * end,
           4 * valuesAt,
-          4 * column,
+          4 * (matrixAt + column),
           4 * width,
-          4 * (rowAt + column),
+          4 * (denseAt + column),
         );
       }
-    };
-    return { floats, width, rowAt, visit };
-  }
+    },
+  };
 }

@@ -1,18 +1,10 @@
 // One training step of the MLP head, Adam included, as an ONNX graph. On dense vectors it is several times as fast
-// as the sparse kernels of mlp.ts.
+// as the sparse kernels of mlp-sparse.ts.
 import type { TaskOptions } from '@parlance/core';
 import { OnnxGraph, type TensorData, openOnnxSession } from '@parlance/engine';
-import type { MlpExample, MlpParameters, MlpTrainer } from './mlp.js';
+import type { AdamSettings, MlpExample, MlpParameters, MlpTrainer } from './mlp.js';
 
 type Name = keyof MlpParameters;
-
-export interface AdamSettings {
-  firstDecay: number;
-  secondDecay: number;
-  epsilon: number;
-  /** The learning rate at a step from 1, with the corrections for the moments' bias. */
-  rateAt(step: number): number;
-}
 
 const NAMES = ['left', 'right', 'hiddenBias', 'output', 'outputBias'] as const;
 const STATES = ['value', 'first', 'second'] as const;

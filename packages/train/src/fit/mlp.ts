@@ -1,18 +1,11 @@
 // Trains the speech paper's head as scikit-learn's MLPClassifier does: Adam on cross-entropy, until the loss levels off.
-import {
-  InputError,
-  Random,
-  type TaskOptions,
-  chunks,
-  reportProgress,
-  sigmoid,
-  softplus,
-} from '@parlance/core';
+import { InputError, Random, type TaskOptions, chunks, reportProgress } from '@parlance/core';
 import type { Trial } from '@parlance/data';
 import type { StoredPart } from '@parlance/models';
 import { z } from 'zod';
-import { Multiplier, type SparseRow, sparseRow } from '../algebra/products.js';
-import { type AdamSettings, graphTrainer } from './mlp-graph.js';
+import { type SparseRow, sparseRow } from '../algebra/products.js';
+import { graphTrainer } from './mlp-graph.js';
+import { sparseTrainer } from './mlp-sparse.js';
 
 const [FIRST_DECAY, SECOND_DECAY, EPSILON] = [0.9, 0.999, 1e-8];
 
@@ -37,6 +30,15 @@ export interface MlpExample {
 /** The two halves of the hidden layer are [dimension, units]. */
 export type MlpParameters = Record<'left' | 'right' | 'hiddenBias' | 'output' | 'outputBias', Float32Array>;
 
+export interface AdamSettings {
+  firstDecay: number;
+  secondDecay: number;
+  epsilon: number;
+  /** The learning rate at a step from 1, with the corrections for the moments' bias. */
+  rateAt(step: number): number;
+}
+
+/** The loss is the mean cross-entropy plus penalty × Σ weight² / (2 × batch size). Biases are not penalised. */
 export interface MlpTrainer {
   /** Returns the batch's loss before the step. */
   step(batch: readonly MlpExample[]): number | Promise<number>;
@@ -107,23 +109,6 @@ function suitsGraph(examples: readonly MlpExample[], dimension: number): boolean
   return filled > 50_000 && filled > 0.2 * examples.length * dimension;
 }
 
-export function sparseTrainer(
-  parameters: MlpParameters,
-  penalty: number,
-  optimiser: AdamSettings,
-): MlpTrainer {
-  const update = adam(parameters, optimiser);
-  const multiplier = new Multiplier();
-  return {
-    step(batch) {
-      const { loss, gradients } = mlpGradients(parameters, batch, penalty, multiplier);
-      update(gradients);
-      return loss;
-    },
-    parameters: () => parameters,
-  };
-}
-
 function examplesOf(vectors: ReadonlyMap<string, Float32Array>, trials: readonly Trial[]): MlpExample[] {
   if (trials.some(({ same }) => same === undefined) || new Set(trials.map(({ same }) => same)).size < 2) {
     throw new InputError('A head needs labelled trials, both same-speaker and different-speaker.');
@@ -152,92 +137,5 @@ function initialParameters(dimension: number, units: number, random: Random): Ml
     hiddenBias: glorot(units, hiddenFans),
     output: glorot(units, units + 1),
     outputBias: glorot(1, units + 1),
-  };
-}
-
-/** The loss is the mean cross-entropy plus penalty × Σ weight² / (2 × batch size). Biases are not penalised. */
-export function mlpGradients(
-  parameters: MlpParameters,
-  batch: readonly MlpExample[],
-  penalty: number,
-  multiplier: Multiplier,
-): { loss: number; gradients: MlpParameters } {
-  const { hiddenBias, output, outputBias } = parameters;
-  const units = output.length;
-  const [lefts, rights] = [batch.map(({ left }) => left), batch.map(({ right }) => right)];
-  const fromLeft = multiplier.times(lefts, parameters.left, units); // [batch, units]
-  const fromRight = multiplier.times(rights, parameters.right, units);
-  const back = new Float32Array(batch.length * units); // [batch, units]
-  const head = {
-    hiddenBias: new Float32Array(units),
-    output: new Float32Array(units),
-    outputBias: new Float32Array(1),
-  };
-  const active = new Float64Array(units);
-  let loss = 0;
-  batch.forEach(({ same }, example) => {
-    const start = example * units;
-    let logit = outputBias[0];
-    for (let unit = 0; unit < units; unit++) {
-      active[unit] = Math.max(fromLeft[start + unit] + fromRight[start + unit] + hiddenBias[unit], 0);
-      logit += active[unit] * output[unit];
-    }
-    loss += softplus(same ? -logit : logit) / batch.length;
-    const error = (sigmoid(logit) - (same ? 1 : 0)) / batch.length;
-    head.outputBias[0] += error;
-    // An error this small changes nothing, and would fill the products with slow subnormal numbers.
-    if (Math.abs(error) < 1e-20) return;
-    for (let unit = 0; unit < units; unit++) {
-      if (active[unit] === 0) continue;
-      head.output[unit] += error * active[unit];
-      head.hiddenBias[unit] += back[start + unit] = error * output[unit];
-    }
-  });
-  const dimension = parameters.left.length / units;
-  const gradients = {
-    ...head,
-    left: multiplier.transposedTimes(lefts, dimension, back, units),
-    right: multiplier.transposedTimes(rights, dimension, back, units),
-  };
-  const decay = penalty / batch.length;
-  for (const name of ['left', 'right', 'output'] as const)
-    loss += addPenalty(gradients[name], parameters[name], decay);
-  return { loss, gradients };
-}
-
-function addPenalty(gradient: Float32Array, weights: Float32Array, decay: number): number {
-  let squares = 0;
-  for (let index = 0; index < weights.length; index++) {
-    squares += weights[index] * weights[index];
-    gradient[index] += decay * weights[index];
-  }
-  return (decay * squares) / 2;
-}
-
-/** Returns the function that takes one step, in place. */
-function adam(parameters: MlpParameters, optimiser: AdamSettings): (gradients: MlpParameters) => void {
-  const states = Object.entries(parameters).map(([name, values]) => ({
-    name: name as keyof MlpParameters,
-    values,
-    first: new Float64Array(values.length),
-    second: new Float64Array(values.length),
-  }));
-  let step = 0;
-  return (gradients) => {
-    const rate = optimiser.rateAt(++step);
-    for (const { name, values, first, second } of states) {
-      const gradient = gradients[name];
-      for (let index = 0; index < values.length; index++) {
-        const slope = gradient[index];
-        // The weights of dead units decay for ever; stopping at zero keeps them out of the subnormal range.
-        if (Math.abs(slope) < 1e-25 && Math.abs(values[index]) < 1e-15) {
-          values[index] = 0;
-          continue;
-        }
-        first[index] = FIRST_DECAY * first[index] + (1 - FIRST_DECAY) * slope;
-        second[index] = SECOND_DECAY * second[index] + (1 - SECOND_DECAY) * slope * slope;
-        values[index] -= (rate * first[index]) / (Math.sqrt(second[index]) + EPSILON);
-      }
-    }
   };
 }
