@@ -12,7 +12,7 @@ export function formatDuration(seconds: number): string {
 
 export class Terminal {
   /** When each task was first seen and how far it was then, which is not zero in a resumed run. */
-  readonly #starts = new Map<string, { time: number; done: number }>();
+  readonly #starts = new Map<string, { time: number; done: number; latest: number }>();
   #lastShown = Date.now();
   #hasBar = false;
 
@@ -37,7 +37,9 @@ export class Terminal {
   #show({ task, done, total, detail }: Progress): void {
     const now = Date.now();
     let start = this.#starts.get(task);
-    if (!start || done < start.done) this.#starts.set(task, (start = { time: now, done }));
+    // A count that falls means that the task has begun again, perhaps after stopping early.
+    if (!start || done < start.latest) this.#starts.set(task, (start = { time: now, done, latest: done }));
+    start.latest = done;
     if (done === total) this.#starts.delete(task);
     const { isTTY, columns } = process.stderr;
     if (now - this.#lastShown < (isTTY ? REDRAW_MS : LOG_LINE_MS)) return;

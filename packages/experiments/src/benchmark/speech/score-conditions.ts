@@ -90,6 +90,8 @@ async function scoreFrozen(
   if (!condition.tunedOn) return scoreVectors(model.scorer, vectors, trials, job.task);
   const head = await fitMlpScorer(vectors, trainingTrialsOf(condition, data), {
     ...job.task,
+    onProgress: (progress) =>
+      job.task.onProgress?.({ ...progress, task: `${progress.task} on ${condition.tunedOn}` }),
     ...config.head,
     seed: job.seed,
   });
