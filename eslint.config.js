@@ -44,6 +44,11 @@ export default defineConfig(
     },
   },
   {
+    // The types of these settings are inferred from their schemas.
+    files: ['packages/experiments/src/benchmark/*/config.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+  },
+  {
     // Libraries never print or exit.
     files: ['packages/*/src/**/*.ts'],
     ignores: ['packages/cli/**'],

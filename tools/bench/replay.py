@@ -1,4 +1,4 @@
-"""Replays the XLA programs that `npm run bench:xla` wrote, beside the PyTorch peer, and prints the result as JSON.
+"""Replays the XLA programs of `npm run bench:xla` beside the PyTorch peer, and prints the result as JSON.
 
 Usage, from tools/: python -m bench.replay FOLDER [--device gpu]
 """
@@ -35,7 +35,9 @@ def load_step(folder: Path, name: str, platform: str) -> Callable[[], float]:
     executable = device.client.compile_and_load(program, [device], xla_client.CompileOptions())
     with (folder / f"{name}.inputs").open("rb") as file:
         inputs = [
-            jax.device_put(np.fromfile(file, each["dtype"], math.prod(each["shape"])).reshape(each["shape"]), device)
+            jax.device_put(
+                np.fromfile(file, each["dtype"], math.prod(each["shape"])).reshape(each["shape"]), device
+            )
             for each in json.loads((folder / f"{name}.json").read_text())["inputs"]
         ]
 
@@ -80,7 +82,11 @@ def main() -> None:
         seconds["pytorch"] = seconds_of(lambda: peer.run(0), args.repeats)
 
     speedup = seconds["pytorch"] / seconds["replay"] if "pytorch" in seconds else None
-    print(json.dumps({"device": args.device, "losses": losses, "seconds": seconds, "speedup": speedup}, indent=2))
+    print(
+        json.dumps(
+            {"device": args.device, "losses": losses, "seconds": seconds, "speedup": speedup}, indent=2
+        )
+    )
     for name, pair in losses.items():
         one, other = pair.values()
         if not math.isclose(one, other, rel_tol=TOLERANCES[written["precision"]]):

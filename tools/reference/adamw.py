@@ -1,6 +1,6 @@
 """Writes the weights that torch.optim.AdamW reaches from given gradients, with each kind of clipping.
 
-    python tools/reference/adamw.py
+python tools/reference/adamw.py
 """
 
 import torch
@@ -18,7 +18,10 @@ Tensors = dict[str, torch.Tensor]
 
 def optimise(start: Tensors, gradients: list[Tensors], clip_each: str | None) -> Tensors:
     weights = {name: torch.nn.Parameter(tensor.clone()) for name, tensor in start.items()}
-    groups = [{"params": [weights["kernel"]], "weight_decay": DECAY}, {"params": [weights["bias"]], "weight_decay": 0}]
+    groups = [
+        {"params": [weights["kernel"]], "weight_decay": DECAY},
+        {"params": [weights["bias"]], "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(groups, betas=BETAS, eps=EPSILON)
     for rate, step in zip(RATES, gradients, strict=True):
         for name, weight in weights.items():
@@ -36,7 +39,8 @@ def optimise(start: Tensors, gradients: list[Tensors], clip_each: str | None) ->
 def main() -> None:
     torch.manual_seed(0)
     start, *gradients = (
-        {name: scale * torch.randn(shape, dtype=torch.float64) for name, shape in SHAPES.items()} for scale in [1, *GRADIENT_SCALES]
+        {name: scale * torch.randn(shape, dtype=torch.float64) for name, shape in SHAPES.items()}
+        for scale in [1, *GRADIENT_SCALES]
     )
     shared = {"beta1": BETAS[0], "beta2": BETAS[1], "epsilon": EPSILON, "weightDecay": DECAY}
     cases = [

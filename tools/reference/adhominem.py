@@ -1,6 +1,6 @@
 """A tiny AdHominem in PyTorch and float64. Writes its vectors, losses and gradients as a fixture.
 
-It is the plain reading of the papers: one token, window and pair at a time, with no padding, masks or shared work.
+It reads the papers plainly: one token, window and pair at a time, with no padding, masks or shared work.
 The Bayes factor is a ratio of Gaussian densities, not the closed form that Parlance uses.
 
     python tools/reference/adhominem.py
@@ -30,7 +30,7 @@ TEMPERATURE = 0.2
 WORDS = ["¶", "i", "so", "well", "you", "know", "the"]
 CHARACTERS = list("eiklnosw")
 UNKNOWN = 1
-# Documents 2k and 2k + 1 are a pair. Between them: unknown and overlong words, one window, and too many windows.
+# Documents 2k and 2k + 1 are a pair. They cover unknown and overlong words, one window, and too many windows.
 DOCUMENTS = [
     ("ann", ["well i know", "so"]),
     ("ann", ["the weather"]),
@@ -115,7 +115,9 @@ def precision(factor: torch.Tensor) -> torch.Tensor:
 
 def bayes_factor(layer: nn.ParameterDict, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
     pair = torch.cat([(vector @ layer["projection"] + layer["bias"]).relu() for vector in [left, right]])
-    between, within = (precision(layer[name]).inverse().contiguous() for name in ["betweenFactor", "withinFactor"])
+    between, within = (
+        precision(layer[name]).inverse().contiguous() for name in ["betweenFactor", "withinFactor"]
+    )
     noise = torch.block_diag(within, within)
     same = MultivariateNormal(layer["mean"].repeat(2), between.repeat(2, 2) + noise)
     different = MultivariateNormal(layer["mean"].repeat(2), torch.block_diag(between, between) + noise)
@@ -124,7 +126,9 @@ def bayes_factor(layer: nn.ParameterDict, left: torch.Tensor, right: torch.Tenso
 
 def losses_of(vectors: torch.Tensor, heads: nn.ModuleDict) -> dict[str, torch.Tensor]:
     speakers = [speaker for speaker, _ in DOCUMENTS]
-    same = torch.tensor([float(one == other) for one, other in zip(speakers[::2], speakers[1::2], strict=True)])
+    same = torch.tensor(
+        [float(one == other) for one, other in zip(speakers[::2], speakers[1::2], strict=True)]
+    )
     left, right = vectors[::2], vectors[1::2]
     distances = (left - right).square().sum(1)
     too_far, too_near = same * (distances - 1).relu(), (1 - same) * (3 - distances).relu()
@@ -132,7 +136,9 @@ def losses_of(vectors: torch.Tensor, heads: nn.ModuleDict) -> dict[str, torch.Te
     ratios = torch.stack([bayes_factor(heads["bayes"], *pair) for pair in zip(left, right, strict=True)])
     return {
         "contrastive": (too_far.square() + too_near.square()).mean(),
-        "bce": binary_cross_entropy_with_logits(heads["bce"]["offset"] - heads["bce"]["slope"] * distances, same),
+        "bce": binary_cross_entropy_with_logits(
+            heads["bce"]["offset"] - heads["bce"]["slope"] * distances, same
+        ),
         "bayes": binary_cross_entropy_with_logits(ratios, same),
         "supcon": supervised_contrastive(vectors, speakers, TEMPERATURE),
     }
@@ -153,7 +159,10 @@ def main() -> None:
         },
     }
     heads = nn.ModuleDict(
-        {loss: nn.ParameterDict({name: torch.zeros(shape) for name, shape in own.items()}) for loss, own in shapes.items()}
+        {
+            loss: nn.ParameterDict({name: torch.zeros(shape) for name, shape in own.items()})
+            for loss, own in shapes.items()
+        }
     )
     encoder = Encoder()
     randomise(encoder.parameters(), 1)
@@ -171,7 +180,9 @@ def main() -> None:
 
     def export(read: Reader, losses: list[str]) -> dict[str, torch.Tensor]:
         named = {f"encoder/{name}": tensor for name, tensor in encoder.export(read).items()}
-        return named | {f"{loss}/{name}": read(heads[loss][name]) for loss in losses for name in shapes.get(loss, {})}
+        return named | {
+            f"{loss}/{name}": read(heads[loss][name]) for loss in losses for name in shapes.get(loss, {})
+        }
 
     vectors = torch.stack([encoder(utterances) for _, utterances in DOCUMENTS])
     results = {}
@@ -185,7 +196,9 @@ def main() -> None:
             "sizes": SIZES,
             "settings": {"bayes": {"size": BAYES_SIZE}, "supcon": {"temperature": TEMPERATURE}},
             "vocabulary": {"words": WORDS, "characters": CHARACTERS, "topics": []},
-            "documents": [{"speaker": speaker, "utterances": utterances} for speaker, utterances in DOCUMENTS],
+            "documents": [
+                {"speaker": speaker, "utterances": utterances} for speaker, utterances in DOCUMENTS
+            ],
             "weights": export(values_of, list(shapes)),
             "vectors": vectors,
             "losses": results,

@@ -1,6 +1,6 @@
-"""A tiny LUAR on transformers' RoBERTa, in float64 with padded rows. Writes its vectors, loss and gradients as a fixture.
+"""A tiny LUAR on transformers' RoBERTa, padded, in float64. Writes its vectors, loss and gradients.
 
-    python tools/reference/luar.py
+python tools/reference/luar.py
 """
 
 import torch
@@ -99,7 +99,9 @@ def main() -> None:
             "rowLength": ROW_LENGTH,
             "settings": {"supcon": {"temperature": TEMPERATURE}},
             "tokens": {text: encode(text) for _, utterances in DOCUMENTS for text in utterances},
-            "documents": [{"speaker": speaker, "utterances": utterances} for speaker, utterances in DOCUMENTS],
+            "documents": [
+                {"speaker": speaker, "utterances": utterances} for speaker, utterances in DOCUMENTS
+            ],
             "weights": model.export(values_of),
             "vectors": vectors,
             "losses": {"supcon": {"value": loss.item(), "gradients": model.export(gradient_of)}},

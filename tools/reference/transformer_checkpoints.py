@@ -116,7 +116,7 @@ def luar() -> dict[str, list[list[float]]]:
         vectors = {
             "luar": head(attended),
             "weighted": weighted,
-            "weighted+max": torch.cat([weighted, attended]),
+            "weighted+max": torch.cat([weighted, 0.4 * attended]),
             "firstLayer": lower.mean(0),
         }
         for name, vector in vectors.items():

@@ -32,7 +32,8 @@ class Level(nn.Module):
     def __init__(self, weights: Weights, level: str) -> None:
         super().__init__()
         self.ahead, self.behind = (
-            lstm(weights[f"{level}.{way}.kernel"], weights[f"{level}.{way}.bias"]) for way in ("forward", "backward")
+            lstm(weights[f"{level}.{way}.kernel"], weights[f"{level}.{way}.bias"])
+            for way in ("forward", "backward")
         )
         self.keys = linear(weights[f"{level}.attention.kernel"], weights[f"{level}.attention.bias"])
         self.query = nn.Parameter(weights[f"{level}.attention.query"])
@@ -64,7 +65,9 @@ class BayesLayer(nn.Module):
     def forward(self, y: Tensor) -> Tensor:
         """The log-likelihood ratio of rows 2k and 2k + 1."""
         uppers = [factor.triu(1) + factor.diag().exp().diag() for factor in self.factors]
-        between, within = (upper @ upper.T + 1e-6 * torch.eye(len(upper), device=y.device) for upper in uppers)
+        between, within = (
+            upper @ upper.T + 1e-6 * torch.eye(len(upper), device=y.device) for upper in uppers
+        )
         evidence = (self.project(functional.dropout(y, 0.2, self.training)).relu() - self.mean) @ within
 
         def log_marginal(total: Tensor, count: int) -> Tensor:
@@ -79,20 +82,29 @@ class Adhominem(nn.Module):
     def __init__(self, weights: Weights) -> None:
         super().__init__()
         self.words, self.characters = (
-            nn.Embedding.from_pretrained(weights[name], freeze=False, padding_idx=0) for name in ("words", "characters")
+            nn.Embedding.from_pretrained(weights[name], freeze=False, padding_idx=0)
+            for name in ("words", "characters")
         )
         width, size, filters = weights["convolution.kernel"].shape
         self.convolve = nn.Conv1d(size, filters, width, padding=width - 1)
-        self.convolve.load_state_dict({"weight": weights["convolution.kernel"].permute(2, 1, 0), "bias": weights["convolution.bias"]})
+        self.convolve.load_state_dict(
+            {"weight": weights["convolution.kernel"].permute(2, 1, 0), "bias": weights["convolution.bias"]}
+        )
         self.by_word, self.by_window = Level(weights, "word"), Level(weights, "window")
         self.metric = linear(weights["metric.kernel"], weights["metric.bias"])
         self.slope, self.offset = nn.Parameter(weights["bce/slope"]), nn.Parameter(weights["bce/offset"])
         self.bayes = BayesLayer(weights)
 
     def forward(
-        self, words: Tensor, characters: Tensor, token_counts: Tensor, windows: Tensor, window_counts: Tensor, same: Tensor
+        self,
+        words: Tensor,
+        characters: Tensor,
+        token_counts: Tensor,
+        windows: Tensor,
+        window_counts: Tensor,
+        same: Tensor,
     ) -> Tensor:
-        """`words` is [tokens, windows], `characters` [tokens, windows, slots] and `windows` [places, documents]."""
+        """words: [tokens, windows]. characters: [tokens, windows, slots]. windows: [places, documents]."""
         letters = functional.dropout(self.characters(characters.flatten(0, 1)), 0.2, self.training)
         spelling = self.convolve(letters.transpose(1, 2)).max(2).values.tanh().unflatten(0, words.shape)
         by_window = self.by_word(torch.cat([self.words(words), spelling], 2), token_counts)
@@ -102,7 +114,11 @@ class Adhominem(nn.Module):
         distances = (y[0::2] - y[1::2]).square().sum(1)
         contrastive = torch.where(same > 0, distances - 1, 3 - distances).relu().square().mean()
         cross_entropy = functional.binary_cross_entropy_with_logits
-        return contrastive + cross_entropy(self.offset - self.slope * distances, same) + cross_entropy(self.bayes(y), same)
+        return (
+            contrastive
+            + cross_entropy(self.offset - self.slope * distances, same)
+            + cross_entropy(self.bayes(y), same)
+        )
 
 
 def read_batch(arrays: dict[str, Any], passages: list[dict[str, Any]]) -> dict[str, Tensor]:
@@ -125,4 +141,12 @@ class Peer(TrainingPeer):
     def __init__(self, job: dict[str, Any], precision: str) -> None:
         inputs = json.loads((Path(job["folder"]) / "inputs.json").read_text())
         batches = [read_batch(*pair) for pair in zip(inputs, job["batches"], strict=True)]
-        super().__init__(job, precision, lambda: Adhominem(first_weights(job)), batches, clip_norm=5, lr=6e-4, weight_decay=0)
+        super().__init__(
+            job,
+            precision,
+            lambda: Adhominem(first_weights(job)),
+            batches,
+            clip_norm=5,
+            lr=6e-4,
+            weight_decay=0,
+        )

@@ -1,4 +1,4 @@
-"""Embeds documents with sentence-transformers: all their utterances in one call, which sorts them by length."""
+"""Embeds documents with sentence-transformers: all utterances in one call, which sorts them by length."""
 
 from typing import Any
 

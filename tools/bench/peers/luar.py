@@ -37,7 +37,9 @@ class Peer(TrainingPeer):
 
         def tokenise(passages: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
             texts = [text for passage in passages for text in passage["utterances"]]
-            tokens = tokenizer(texts, padding="max_length", truncation=True, max_length=job["tokens"], return_tensors="pt")
+            tokens = tokenizer(
+                texts, padding="max_length", truncation=True, max_length=job["tokens"], return_tensors="pt"
+            )
             shape = (len(passages), -1, job["tokens"])
             return {"ids": tokens["input_ids"].view(shape), "mask": tokens["attention_mask"].view(shape)}
 

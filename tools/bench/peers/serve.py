@@ -21,7 +21,9 @@ def main() -> None:
             peer.run(batch)
             answer = time.perf_counter() - begun
         elif request == "peak":
-            answer = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            answer = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+                1 if sys.platform == "darwin" else 1024
+            )
         elif request == "results":
             answer = peer.results()
         print(json.dumps(answer), file=answers, flush=True)

@@ -35,7 +35,7 @@ export class Gatherer<Head> {
   /** The group of this speaker in this conversation. `head` describes it if it is new. */
   groupOf(conversation: string, speaker: string | undefined, head: Head): Group<Head> {
     let speakers = this.#index.get(conversation);
-    if (!speakers) this.#index.set(conversation, (speakers = new Map()));
+    if (!speakers) this.#index.set(conversation, (speakers = new Map<string | undefined, Group<Head>>()));
     let group = speakers.get(speaker);
     if (!group) {
       speakers.set(speaker, (group = { head, pending: undefined, spilled: null }));

@@ -72,7 +72,7 @@ export class Multiplier {
 export interface RowVisitor {
   floats: Float32Array;
   /** Runs a kernel between the matrix and the dense row that start at these places in `floats`. */
-  visit(kernel: 'gather' | 'scatter', row: SparseRow, matrixAt: number, denseAt: number): void;
+  visit: (kernel: 'gather' | 'scatter', row: SparseRow, matrixAt: number, denseAt: number) => void;
 }
 
 /** For matrices [inner, width] in the first `used` numbers of the memory. The sparse row is kept after them. */

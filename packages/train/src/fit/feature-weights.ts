@@ -11,7 +11,7 @@ export interface WeighedDocument {
   /** How far its features are trusted: 1 / its noise. */
   precision: number;
   /** Worked out when asked for, so that they are never all in memory. */
-  features(): Float32Array;
+  features: () => Float32Array;
 }
 
 /** One value for each feature, and the variance that sampling alone would give such values. */

@@ -95,7 +95,7 @@ class Loop {
 
     const epoch = this.#position.epoch + 1;
     const weights = assembly.trainer.modelWeights();
-    const means = Object.entries(this.#position.sums).map(([name, total]) => [
+    const means = Object.entries(this.#position.sums).map(([name, total]): [string, number] => [
       `train/${name}`,
       total / batches.length,
     ]);

@@ -28,7 +28,7 @@ export interface StyleCounter {
   keys: string[];
   /** For each column, its place in `totals`. */
   viewOf: number[];
-  count(utterances: readonly string[]): StyleCounts;
+  count: (utterances: readonly string[]) => StyleCounts;
 }
 
 export function styleCounter(vocabulary: StyleVocabulary): StyleCounter {

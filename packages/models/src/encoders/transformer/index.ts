@@ -8,6 +8,7 @@ export { type PackedRows, packRows } from './packing.js';
 export { pretrainedEncoderSchema, storePublishedEncoder } from './pretrained.js';
 export {
   type BackboneConfig,
+  JOINED_MAX_SCALE,
   POOLINGS,
   type Pooling,
   type TransformerSettings,

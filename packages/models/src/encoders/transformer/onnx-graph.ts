@@ -3,6 +3,7 @@
 import { ONNX_TYPES, OnnxGraph, type OnnxPort } from '@parlance/engine';
 import type { Backbone } from './backbone.js';
 import { type Dense, addExclusion, addMean, addUtteranceEncoder } from './onnx-layers.js';
+import { JOINED_MAX_SCALE } from './settings.js';
 import { pooledSize } from './weights.js';
 
 const floats = (name: string, shape: OnnxPort['shape'], description = ''): OnnxPort => ({
@@ -94,7 +95,9 @@ function addEpisodePooling(graph: OnnxGraph, backbone: Backbone, vectors: string
     );
   const pooled = graph.op(
     'Concat',
-    parts.map(({ vector }) => vector),
+    parts.map(({ vector }, place) =>
+      place === 0 ? vector : graph.op('Mul', [vector, graph.scalar(JOINED_MAX_SCALE)]),
+    ),
     { axis: 1 },
   );
   const vector =

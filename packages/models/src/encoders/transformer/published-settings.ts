@@ -82,7 +82,10 @@ export async function readPooling(folder: string): Promise<PublishedPooling> {
 }
 
 async function readTokenPooling(path: string): Promise<PublishedPooling['tokenPooling']> {
-  const config = await readJson(path, z.record(z.string(), z.unknown()));
+  const config = await readJson(
+    path,
+    z.looseObject({ pooling_mode: z.union([z.string(), z.array(z.string())]).nullish() }),
+  );
   const flags = Object.keys(config).filter((key) => key.startsWith('pooling_mode_') && config[key] === true);
   const legacy = flags.map((flag) => LEGACY_MODES[flag as keyof typeof LEGACY_MODES] ?? flag);
   const modes = [config.pooling_mode ?? legacy].flat().join(' and ') || 'mean';

@@ -29,9 +29,11 @@ export type BackboneConfig = z.output<typeof backboneConfigSchema>;
 
 /**
  * `weighted` is the mean of the utterance vectors, each weighted by the square root of its token count, and never
- * with episode attention. `weighted+max` joins that with `max`, in this order.
+ * with episode attention. `weighted+max` joins that with `max` times `JOINED_MAX_SCALE`, in this order.
  */
 export const POOLINGS = ['max', 'mean', 'weighted', 'weighted+max'] as const;
+/** Maxima vary more than means, and would drown them. */
+export const JOINED_MAX_SCALE = 0.4;
 export type Pooling = (typeof POOLINGS)[number];
 
 /** The settings of stored parts of kind 'luar' and 'pretrained'. The defaults are LUAR's. */

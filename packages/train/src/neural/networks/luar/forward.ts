@@ -1,7 +1,7 @@
 // LUAR's forward pass (Rivera-Soto et al. 2021): utterances → episode attention → maximum → linear head.
 // The attention has one head and no weights, so the order of an episode's utterances does not matter.
 import type { Tensor } from '@parlance/engine';
-import type { TransformerSettings } from '@parlance/models';
+import { JOINED_MAX_SCALE, type TransformerSettings } from '@parlance/models';
 import type { ForwardPass } from '../../network.js';
 import { exclusion } from '../masks.js';
 import { encodeUtterances } from './backbone.js';
@@ -27,7 +27,7 @@ export function luarForward(pass: ForwardPass, settings: TransformerSettings): T
     max,
     weighted,
     mean: () => average(attended(), mask),
-    'weighted+max': () => tf.concat([weighted(), max()], 1),
+    'weighted+max': () => tf.concat([weighted(), tf.mul(max(), JOINED_MAX_SCALE)], 1),
   };
   const pooled = poolings[settings.pooling]();
   return settings.embeddingSize ? ops.dense(pooled, weights['head.kernel'], weights['head.bias']) : pooled;
