@@ -3,8 +3,8 @@ encoder:
   kind: luar
   backbone: hf:sentence-transformers/all-MiniLM-L6-v2
   layers: 1
-  keptWords: 1000
-  episodeLength: 16
+  keptWords: 800
+  episodeLength: 24
   episodeSize: fixed
   episodeOrder: scattered
   maxTokens: 64
@@ -14,6 +14,7 @@ sampler:
   kind: speakers
   speakers: 32
   allowFewer: true
+  partners: 0.3
 losses:
   supcon: { temperature: 0.1 }
 optimiser:
@@ -22,10 +23,13 @@ optimiser:
   warmupEpochs: 0.5
   weightDecay: 0.01
 training:
-  epochs: 12
-  evaluateEvery: 4
+  # Longer training memorises a few hundred speakers.
+  epochs: 8
+  evaluateEvery: 8
 scorer:
   kind: two-covariance
   unitLength: true
   dimensions: 150
+  shrinkage: 0.2
   residualShare: 0.7
+  residualWeight: 3
