@@ -4,19 +4,8 @@
 import { join } from 'node:path';
 import { type ScoredTrial, makeTrials, openCorpus } from '@parlance/data';
 import { type Difference, compareScores } from '@parlance/eval';
-import { loadModel, scoreTrials } from '@parlance/models';
+import { VIEWS, loadModel, scoreTrials } from '@parlance/models';
 import { loadRecipe, train } from '@parlance/train';
-
-const VIEWS = [
-  'words',
-  'turnWords',
-  'pairs',
-  'frames',
-  'lengths',
-  'disfluencies',
-  'recurrences',
-  'characters',
-];
 
 /** For each recipe, the changes to try, as for --set. */
 const CHANGES: Record<string, string[][]> = {
