@@ -23,10 +23,11 @@ const SAMPLE = [
   '"The committee met on Tuesday," she wrote; its report (see page 12) recommends three changes to the law.',
 ];
 
-/** The lowest and highest value of each input feature of a layer. */
+/** The lowest, highest and mean value of each input feature of a layer. */
 interface Ranges {
   lows: Float32Array;
   highs: Float32Array;
+  means: Float32Array;
 }
 
 export async function int8Dense(
@@ -35,12 +36,19 @@ export async function int8Dense(
   options: OnnxSessionOptions,
 ): Promise<Dense> {
   const ranges = await measureInputs(backbone, sampleSequences(backbone, tokenizer), options);
-  const { weights } = backbone;
+  const { weights, config } = backbone;
+  // These cause half of the squared error, and take little of the time.
+  const sensitive = range(config.layers >> 2).map((layer) => `layers.${layer}.feedForward.output`);
   return (graph, name, x) => {
-    const { factors, step, zero, rounded, steps } = quantise(weights[`${name}.kernel`], ranges.get(name)!);
+    if (sensitive.includes(name)) return floatDense(backbone)(graph, name, x);
+    const { factors, step, zero, rounded, steps, drift } = quantise(
+      weights[`${name}.kernel`],
+      ranges.get(name)!,
+    );
     const grid = [graph.scalar(step), graph.constant({ shape: [], values: Uint8Array.of(zero) })];
     const input = graph.op('QuantizeLinear', [graph.op('Mul', [x, graph.constant(factors)]), ...grid]);
-    const bias = graph.constant(weights[`${name}.bias`]);
+    const { shape, values } = weights[`${name}.bias`];
+    const bias = graph.constant({ shape, values: values.map((value, column) => value - drift[column]) });
     const operands = [input, graph.constant(rounded), grid[0], graph.constant(steps), grid[1], '', bias];
     return graph.op('com.microsoft.MatMulIntegerToFloat', operands);
   };
@@ -70,7 +78,11 @@ async function measureInputs(
   const ids = graph.input({ name: 'ids', type: 'int32', shape: [1, 'tokens'], description: '' });
   const dense: Dense = (_, name, x) => {
     const [size] = backbone.weights[`${name}.kernel`].shape;
-    ranges.set(name, { lows: new Float32Array(size), highs: new Float32Array(size) });
+    ranges.set(name, {
+      lows: new Float32Array(size),
+      highs: new Float32Array(size),
+      means: new Float32Array(size),
+    });
     graph.output(x, { name, type: 'float32', shape: ['tokens', size], description: '' });
     return floatDense(backbone)(graph, name, x);
   };
@@ -83,11 +95,12 @@ async function measureInputs(
         { ids: { shape: [1, sequence.length], values: Int32Array.from(sequence) } },
         [...ranges.keys()],
       );
-      for (const [name, { lows, highs }] of ranges) {
+      for (const [name, { lows, highs, means }] of ranges) {
         inputs[name].values.forEach((value, index) => {
           const feature = index % lows.length;
           if (value < lows[feature]) lows[feature] = value;
           if (value > highs[feature]) highs[feature] = value;
+          means[feature] += value / sequence.length / sequences.length;
         });
       }
     }
@@ -105,10 +118,12 @@ interface Quantised {
   /** The kernel, divided by `factors` row by row, is `rounded` times `steps` column by column. */
   rounded: TensorData<Int8Array>;
   steps: TensorData;
+  /** What rounding the kernel adds to each output on average, which the bias can take back (Nagel et al. 2019). */
+  drift: Float32Array;
 }
 
 /** A few input features are far larger than the rest, so half of their size moves into the weights (Xiao et al. 2023). */
-function quantise({ shape, values }: TensorData, { lows, highs }: Ranges): Quantised {
+function quantise({ shape, values }: TensorData, { lows, highs, means }: Ranges): Quantised {
   const [rows, columns] = shape;
   const tiny = 1e-12;
   const factors = new Float32Array(rows);
@@ -124,9 +139,11 @@ function quantise({ shape, values }: TensorData, { lows, highs }: Ranges): Quant
     }
   }
   const rounded = new Int8Array(values.length);
+  const drift = new Float32Array(columns);
   for (let row = 0, index = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++, index++) {
       rounded[index] = Math.round(values[index] / factors[row] / steps[column]);
+      drift[column] += means[row] * (rounded[index] * steps[column] * factors[row] - values[index]);
     }
   }
   const low = Math.min(...factors.map((factor, row) => factor * lows[row]));
@@ -135,6 +152,7 @@ function quantise({ shape, values }: TensorData, { lows, highs }: Ranges): Quant
   return {
     factors: { shape: [rows], values: factors },
     step,
+    drift,
     zero: Math.round(-low / step),
     rounded: { shape, values: rounded },
     steps: { shape: [columns], values: steps },
