@@ -13,6 +13,7 @@ export function formatDuration(seconds: number): string {
 export class Terminal {
   /** When each task was first seen and how far it was then, which is not zero in a resumed run. */
   readonly #starts = new Map<string, { time: number; done: number; latest: number }>();
+  readonly #warnings = new Set<string>();
   #lastShown = Date.now();
   #hasBar = false;
 
@@ -20,7 +21,10 @@ export class Terminal {
     return {
       onProgress: (progress) => this.#show(progress),
       onMessage: (message) => this.say(message),
-      onWarning: (message) => this.say(`warning: ${message}`),
+      onWarning: (message) => {
+        if (!this.#warnings.has(message)) this.say(`warning: ${message}`);
+        this.#warnings.add(message);
+      },
     };
   }
 

@@ -45,6 +45,9 @@ export interface LevelResult {
   pan?: PanMeasures;
 }
 
+/** With ten speakers, 95% intervals cover about 91% of the time. With two, they have no width. */
+const FEW_SPEAKERS = 10;
+
 export interface Evaluation {
   levels: LevelResult[];
   settings: Required<BootstrapOptions> & { dcfPrior: number; edition: PanEdition };
@@ -61,6 +64,12 @@ export function evaluateScores(trials: readonly ScoredTrial[], options: Evaluati
   const levels = measurableLevels(trials, options).map(([level, group]) =>
     evaluateLevel(level, group, settings, options.answerOf),
   );
+  const few = levels.find(({ speakers = Infinity, aucInterval }) => aucInterval && speakers < FEW_SPEAKERS);
+  if (few) {
+    options.onWarning?.(
+      `The ${few.level} trials have only ${few.speakers} speakers, so the intervals are too narrow. Test on ${FEW_SPEAKERS} or more.`,
+    );
+  }
   return { levels, settings };
 }
 

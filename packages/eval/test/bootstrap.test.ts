@@ -126,3 +126,12 @@ describe('compareScores', () => {
     expect(() => compareScores(trials, trials.toReversed())).toThrow('differ at trial 1');
   });
 });
+
+test.each([
+  [4, [expect.stringContaining('only 4 speakers')]],
+  [10, []],
+])('%i speakers give the warnings %j', (speakers, expected) => {
+  const warnings = [];
+  evaluateScores(simulatedTrials({ speakers }), { onWarning: (message) => warnings.push(message) });
+  expect(warnings).toEqual(expected);
+});

@@ -1,4 +1,5 @@
 description: The recommended recipe for transcripts of speech. Stylometric and neural scores, fused on dev.
 members:
   - stylometric
-  - adhominem-small
+  - extends: adhominem-small
+    sampler: { partners: 0 }
