@@ -39,7 +39,7 @@ function pack(...flags) {
 }
 
 /** Type-checks a consumer of every library in `names`, then runs it. */
-function checkImports(project, prefix, names) {
+function checkImports(project, prefix, names, lib = 'es2023,dom') {
   const source = `
     import { auc } from '${prefix}/eval';
     ${names.map((name) => `import * as ${name}Package from '${prefix}/${name}';`).join('\n')}
@@ -59,6 +59,8 @@ function checkImports(project, prefix, names) {
     'nodenext',
     '--target',
     'es2023',
+    '--lib',
+    lib,
     ...types,
     'consumer.ts',
   );
@@ -97,7 +99,7 @@ const checks = {
       'git',
       `git+${pathToFileURL(checkout)}#${run(checkout, 'git', 'rev-parse', 'HEAD').trim()}`,
     );
-    checkImports(project, 'parlance', libraries);
+    checkImports(project, 'parlance', libraries, 'es2023');
     checkDemo(project);
   },
 

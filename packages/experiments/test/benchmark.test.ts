@@ -85,12 +85,12 @@ describe('a benchmark of a trained model', () => {
     const stop = new AbortController();
     let heads = 0;
     const onProgress = ({ task, done }: { task: string; done: number }) => {
-      if (task === 'fitting the head' && done === 1 && ++heads === 3) stop.abort();
+      if (task.startsWith('fitting the head') && done === 1 && ++heads === 4) stop.abort();
     };
     await expect(run('broken', [], { signal: stop.signal, onProgress })).rejects.toThrow();
     expect(JSON.parse(readFileSync(at('broken', 'run.json'), 'utf8'))).toMatchObject({ status: 'stopped' });
     const resumed = await run('broken');
-    expect(resumed.computed.heads).toBe(6 - 2);
+    expect(resumed.computed.heads).toBe(6 - 3);
     expect(resumed.metrics).toEqual((await run('cuts')).metrics);
   });
 

@@ -22,7 +22,10 @@ export const RUN_FILES = {
 } as const;
 
 /** JSON has no NaN or infinity, so those are stored as their names. */
-export const storedNumber = z.union([z.number(), z.enum(['NaN', 'Infinity', '-Infinity']).transform(Number)]);
+export const storedNumber: z.ZodType<number> = z.union([
+  z.number(),
+  z.enum(['NaN', 'Infinity', '-Infinity']).transform(Number),
+]);
 
 export function storeNumbers(values: Readonly<Record<string, number>>): Record<string, number | string> {
   return Object.fromEntries(

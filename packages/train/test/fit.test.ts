@@ -71,7 +71,10 @@ test('fitting never reads the test split, and gives the same model each time', a
 test("a fusion's score is the weighted sum of its members', and it survives saving", async () => {
   const stored = await fit({
     members: [
-      { extends: 'stylometric', encoder: { views: { words: 0, pairs: 0, frames: 0, characters: 0 } } },
+      {
+        extends: 'stylometric',
+        encoder: { views: { words: 0, turnWords: 0, pairs: 0, frames: 0, characters: 0 } },
+      },
       'tfidf',
     ],
   });
