@@ -8,7 +8,7 @@ const TFJS_COPY = 'packages/engine/dist/tfjs-types';
 const TFJS_FILE = /^.*\/@tensorflow\/tfjs-core\/dist\//;
 const TFJS_IMPORT = /(?<=(?:from |import\()["'])@tensorflow\/tfjs-core(?:\/dist\/([\w/]+))?(?=["'])/g;
 const BROWSER_TYPE =
-  /\b(?:HTML\w+Element|Image(?:Data|Bitmap)|WebGL(?:Texture|ContextAttributes|RenderingContext)|GPUBuffer|File|Storage|IDBFactory|RequestInfo|Long)\b/g;
+  /\b(?:HTML\w+Element|Image(?:Data|Bitmap)|WebGL(?:Texture|ContextAttributes|RenderingContext)|GPUBuffer|File|Storage|IDBFactory|Navigator|RequestInfo|Long)\b/g;
 
 function write(path, text) {
   const relinked = text.replace(

@@ -176,7 +176,7 @@ export function inPanels(
     rowOrder: rows.indexOf(value.row ?? ''),
   }));
   const data = { values: ordered };
-  if (panels.length === 0 && rows.length === 0) return { data, ...spec } as unknown as Chart;
+  if (panels.length === 0 && rows.length === 0) return { data, ...spec };
   const by = (field: string): Fragment => ({
     field,
     type: 'nominal',
@@ -193,7 +193,7 @@ export function inPanels(
   };
   // In a wrapped layout, shared axes would stand under panels that are not there.
   const axis = rows.length === 0 && panels.length > columns ? { x: 'independent' } : {};
-  return { data, ...layout, spec, resolve: { scale, axis } } as unknown as Chart;
+  return { data, ...layout, spec, resolve: { scale, axis } };
 }
 
 function distinct(values: readonly Placement[], key: keyof Placement): string[] {

@@ -1,8 +1,8 @@
 // Turns a vega-lite chart into SVG, without a browser, in the style that all of Parlance's pages share.
 import type { Config, TopLevelSpec } from 'vega-lite';
 
-/** A vega-lite specification that holds its own data. */
-export type Chart = TopLevelSpec;
+/** A vega-lite specification that holds its own data. Vega's type would need the DOM's in every consumer. */
+export type Chart = object;
 
 /** Okabe and Ito's palette for colour-blind readers, then three of Tol's. */
 const COLOURS = [
@@ -38,7 +38,7 @@ const STYLE: Config = {
 export async function renderChart(chart: Chart): Promise<string> {
   const [vega, { compile }] = await Promise.all([import('vega'), import('vega-lite')]);
   const logger = vega.logger(vega.None);
-  const { spec } = compile(chart, { config: STYLE, logger });
+  const { spec } = compile(chart as TopLevelSpec, { config: STYLE, logger });
   const view = new vega.View(vega.parse(spec), { renderer: 'none', logger });
   try {
     return await view.toSVG();
