@@ -21,7 +21,7 @@ models:
   stylometric:
     label: Stylometric
     recipe: stylometric
-    experiments: [out-of-the-box, fine-tuning, length]
+    experiments: [out-of-the-box]
   adhominem: { label: AdHominem, recipe: adhominem-small, trainOn: transcribed }
   sbert:
     label: SBERT

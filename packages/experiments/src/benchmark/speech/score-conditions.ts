@@ -1,5 +1,5 @@
 // One model's scores on the test trials of one style, under each condition that the cache does not have yet.
-import { chunks, groupBy } from '@parlance/core';
+import { groupBy } from '@parlance/core';
 import { type Corpus, memoryCorpus } from '@parlance/data';
 import { type Model, loadScorer, rowsOfTrials, scoreVectors } from '@parlance/models';
 import { fitMlpScorer, fitModel } from '@parlance/train';
@@ -52,13 +52,8 @@ export async function scoreConditions(
   await embedder.prepare(corpus, requests);
   for (const request of requests) {
     const vectors = await embedder.vectors(corpus, request);
-    // A head on dense vectors trains on one thread of its own, so those of the three levels run side by side.
-    const together = job.compute.threads === 1 ? 1 : request.group.length;
-    for (const some of chunks(request.group, together)) {
-      await Promise.all(
-        some.map(async (condition) => keep(condition, await scoreFrozen(condition, vectors, scoring))),
-      );
-    }
+    for (const condition of request.group)
+      await keep(condition, await scoreFrozen(condition, vectors, scoring));
   }
   for (const condition of refitted) await keep(condition, await scoreRefitted(condition, scoring));
   return scores;
