@@ -173,7 +173,7 @@ async function recordToStart(
     });
   }
   const changes = describeChanges(previous.environment, environment);
-  if (changes.length > 0) {
+  if (changes.length > 0 && previous.status !== 'finished') {
     options.onWarning?.(`${changes.join('; ')}, so the weights may differ slightly from an unbroken run's.`);
   }
   const resumes = [
