@@ -79,10 +79,13 @@ export async function rewriteSplits(
       let done = 0;
       for await (const { data, numRows: length } of reader) {
         const children = data.children.with(column, textColumn(splits.slice(done, (done += length))));
-        writer.write(new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children })));
+        writer.write(
+          new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children })),
+        );
         await reportProgress(task, { task: 'writing', done, total: splits.length });
       }
-      if (done !== splits.length) throw new InputError(`${source} has ${done} documents, not ${splits.length}.`);
+      if (done !== splits.length)
+        throw new InputError(`${source} has ${done} documents, not ${splits.length}.`);
       writer.finish();
     } finally {
       await file.close();

@@ -22,7 +22,13 @@ export const DEMO_RECIPE = {
   sampler: { kind: 'speakers', speakers: 16 },
   // The paper's distance losses stay at chance for this few steps.
   losses: { supcon: { temperature: 0.1 }, balanceTopics: false },
-  optimiser: { learningRate: 0.01, schedule: 'cosine', warmupEpochs: 0.5, weightDecay: 0.05, averaging: 0.95 },
+  optimiser: {
+    learningRate: 0.01,
+    schedule: 'cosine',
+    warmupEpochs: 0.5,
+    weightDecay: 0.05,
+    averaging: 0.95,
+  },
   training: { epochs: 25, evaluateEvery: 5 },
   scorer: { kind: 'cosine' },
 };

@@ -27,7 +27,10 @@ describe.each(NETWORKS)('a %s step', (network) => {
       expectSameResult(result, await eager.step(step));
       expectClose(gradientsOf(compiled), gradientsOf(eager), 1e-3, 1e-5);
       const parts = Object.entries(EVERY_LOSS).map(([name, { weight = 1 }]) => weight * result[name]);
-      expect(result.loss).toBeCloseTo(parts.reduce((a, b) => a + b), 4);
+      expect(result.loss).toBeCloseTo(
+        parts.reduce((a, b) => a + b),
+        4,
+      );
     }
   });
 
@@ -65,19 +68,22 @@ describe.each(NETWORKS)('a %s step', (network) => {
     expectClose(gradientsOf(cached), toWeights(gradients), 1e-3, 1e-5);
   });
 
-  test.each([{}, { 'training.mode': 'eager' }, { 'training.chunkSize': 4 }])('leaks no tensor: %o', async (set) => {
-    const counts = () => [binding.getNumOfTensors(), tf.memory().numTensors];
-    const before = counts();
-    const { step, trainer } = await tiny(network, { ...everything, 'optimiser.averaging': 0.9, ...set });
-    await step(1);
-    const running = counts();
-    await step(2);
-    trainer.restore(trainer.save());
-    await step(3);
-    expect(counts()).toEqual(running);
-    trainer.dispose();
-    expect(counts()).toEqual(before);
-  });
+  test.each([{}, { 'training.mode': 'eager' }, { 'training.chunkSize': 4 }])(
+    'leaks no tensor: %o',
+    async (set) => {
+      const counts = () => [binding.getNumOfTensors(), tf.memory().numTensors];
+      const before = counts();
+      const { step, trainer } = await tiny(network, { ...everything, 'optimiser.averaging': 0.9, ...set });
+      await step(1);
+      const running = counts();
+      await step(2);
+      trainer.restore(trainer.save());
+      await step(3);
+      expect(counts()).toEqual(running);
+      trainer.dispose();
+      expect(counts()).toEqual(before);
+    },
+  );
 });
 
 test('a step that is interrupted between chunks changes nothing and leaks nothing', async () => {

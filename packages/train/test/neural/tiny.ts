@@ -66,7 +66,12 @@ export function tinyRecipe(network, set = {}) {
 
 /** The assembly, with short ways to drive it. It is disposed of when the test ends. */
 export async function tiny(network, set = {}, options = {}) {
-  const assembly = await assemble(await tinyRecipe(network, set), { corpus, seed: 1, ...RUNTIME, ...options });
+  const assembly = await assemble(await tinyRecipe(network, set), {
+    corpus,
+    seed: 1,
+    ...RUNTIME,
+    ...options,
+  });
   const { engine, sampler, preparer, trainer, objective } = assembly;
   const { tf } = engine;
   onTestFinished(() => trainer.dispose());
@@ -75,7 +80,8 @@ export async function tiny(network, set = {}, options = {}) {
     ...assembly,
     batch,
     /** Every step is on the first batch. */
-    step: async (step = 1, settings = {}) => trainer.step(await batch(), { step, rate: 0.01, seed: step, ...settings }),
+    step: async (step = 1, settings = {}) =>
+      trainer.step(await batch(), { step, rate: 0.01, seed: step, ...settings }),
     /** The training engine's vectors at the present weights, without dropout. */
     vectorsOf: (inputs) =>
       tf.tidy(() => {

@@ -7,7 +7,9 @@ import { largestGap } from '../arrays.js';
 import { NETWORKS, RUNTIME, documents, drawFor, tiny } from './tiny.js';
 
 /** Of every length from no utterance to ten. */
-const uneven = documents.slice(0, 11).map((each, length) => ({ ...each, utterances: each.utterances.slice(0, length) }));
+const uneven = documents
+  .slice(0, 11)
+  .map((each, length) => ({ ...each, utterances: each.utterances.slice(0, length) }));
 
 describe.each(NETWORKS)("a document's %s vector", (network) => {
   test.each([
@@ -29,12 +31,20 @@ describe.each(NETWORKS)("a document's %s vector", (network) => {
 test('packed rows give the vectors of one padded row for each utterance', async () => {
   const { vectorsOf, step } = await tiny('luar');
   await step(1, { rate: 0.2 }); // At the first weights, attention hardly tells tokens apart.
-  const episodes = [['123', '45', '6'], ['7', '89'], ['1234567', '21']];
+  const episodes = [
+    ['123', '45', '6'],
+    ['7', '89'],
+    ['1234567', '21'],
+  ];
   const packed = packEpisodes(episodes, (text) => [...text].map(Number), { rowLength: 8, width: 3 });
   expect(packed.ids.shape[0]).toBe(3);
   const rows = (valueAt) => ({
     shape: [7, 8],
-    values: Int32Array.from(episodes.flat().flatMap((text, row) => Array.from({ length: 8 }, (_, place) => valueAt(text[place], row, place)))),
+    values: Int32Array.from(
+      episodes
+        .flat()
+        .flatMap((text, row) => Array.from({ length: 8 }, (_, place) => valueAt(text[place], row, place))),
+    ),
   });
   const padded = {
     ...packed,
@@ -63,5 +73,10 @@ test.each([
   const encoder = await load(trainedParts(assembly, assembly.trainer.modelWeights()).encoder, RUNTIME);
   const vectors = await encoder.embed(uneven);
   await encoder.dispose();
-  expect(largestGap(vectors.flatMap((vector) => [...vector]), wanted)).toBeLessThan(1e-4);
+  expect(
+    largestGap(
+      vectors.flatMap((vector) => [...vector]),
+      wanted,
+    ),
+  ).toBeLessThan(1e-4);
 });

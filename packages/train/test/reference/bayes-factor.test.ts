@@ -18,7 +18,9 @@ async function scoreAllPairs(stored, vectors) {
 
 describe("the log-likelihood ratio is that of SciPy's joint Gaussian densities", () => {
   const { ratios, ...given } = fixture('bayes-factor');
-  const [samples, mean, between, within] = ['samples', 'mean', 'between', 'within'].map((name) => tf.tensor(given[name]));
+  const [samples, mean, between, within] = ['samples', 'mean', 'between', 'within'].map((name) =>
+    tf.tensor(given[name]),
+  );
 
   test('in the training layer', () => {
     const actual = logLikelihoodRatios(ops, samples, mean, between, within).dataSync();
@@ -26,7 +28,13 @@ describe("the log-likelihood ratio is that of SciPy's joint Gaussian densities",
   });
 
   test("in the model's scorer", async () => {
-    const weights = toWeights({ projection: tf.eye(mean.size), bias: tf.zerosLike(mean), mean, between, within });
+    const weights = toWeights({
+      projection: tf.eye(mean.size),
+      bias: tf.zerosLike(mean),
+      mean,
+      between,
+      within,
+    });
     const actual = await scoreAllPairs({ kind: 'bayes', settings: {}, weights, files: {} }, given.samples);
     expect(largestGap(actual.flat(), ratios.flat())).toBeLessThan(1e-5);
   });

@@ -1,7 +1,13 @@
 import { compile, loadEngine, toTensors, toWeights } from '@parlance/engine';
 import { expect, test } from 'vitest';
 import { TEST_DEVICE } from '../../../../tools/testing/index.js';
-import { initialState, optimiserSchema, scheduledRate, stepScalars, update } from '../../src/neural/optimiser.js';
+import {
+  initialState,
+  optimiserSchema,
+  scheduledRate,
+  stepScalars,
+  update,
+} from '../../src/neural/optimiser.js';
 import { expectClose } from '../arrays.js';
 import { fixture } from './fixtures.js';
 
