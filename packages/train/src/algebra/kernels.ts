@@ -115,7 +115,7 @@ function kernel(step: (lane: number, register: number) => Code): Code {
   ]);
 }
 
-/** The same arithmetic as the step in mlp-graph.ts, which explains the flush and the floors. */
+/** The same arithmetic as the step in mlp-graph.ts. `AdamSettings` explains the flush and the floors. */
 function adamKernel(): Code {
   const [weights, gradients, firsts, seconds, constants] = [0, 2, 3, 4, 5];
   const [weight, slope, first, second, squares, zero] = [6, 7, 8, 9, 10, 11];

@@ -78,7 +78,7 @@ export async function graphTrainer(
 
 function stepGraph(
   shapes: Record<Name, number[]>,
-  { firstDecay, secondDecay, epsilon }: AdamSettings,
+  { firstDecay, secondDecay, epsilon, flush, firstFloor, secondFloor }: AdamSettings,
 ): OnnxGraph {
   const graph = new OnnxGraph('mlp step');
   const port = (name: string, shape: (number | string)[]): Parameters<OnnxGraph['input']>[0] => ({
@@ -99,8 +99,7 @@ function stepGraph(
   const transposedProduct = (one: string, other: string): string =>
     graph.op('Gemm', [one, other], { transA: 1 });
   const sumOverBatch = (value: string): string => graph.op('ReduceSum', [value, graph.integers(0)]);
-  // Rounds what is below 1e-17 to zero. The gradients of dead units would otherwise decay into slow subnormal numbers.
-  const flushed = (value: string): string => subtract(add(value, 1e-10), 1e-10);
+  const flushed = (value: string): string => subtract(add(value, flush), flush);
 
   const [lefts, rights] = ['lefts', 'rights'].map((name) => input(name, 'batch', shapes.left[0]));
   const same = input('same', 'batch', 1);
@@ -134,11 +133,10 @@ function stepGraph(
     const [oldFirst, oldSecond] = ['first', 'second'].map((kind) =>
       input(`${name}.${kind}`, ...shapes[name]),
     );
-    // The small terms keep both moments above the subnormal range, and are far below epsilon.
-    const first = add(multiply(oldFirst, firstDecay), multiply(add(gradient, 1e-25), 1 - firstDecay));
+    const first = add(multiply(oldFirst, firstDecay), multiply(add(gradient, firstFloor), 1 - firstDecay));
     const second = add(
       multiply(oldSecond, secondDecay),
-      multiply(add(multiply(gradient, gradient), 1e-28), 1 - secondDecay),
+      multiply(add(multiply(gradient, gradient), secondFloor), 1 - secondDecay),
     );
     const change = graph.op('Div', [multiply(first, rate), add(graph.op('Sqrt', [second]), epsilon)]);
     const next = { value: subtract(`${name}.value`, change), first, second };

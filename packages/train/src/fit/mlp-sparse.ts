@@ -62,11 +62,13 @@ export function sparseTrainer(initial: MlpParameters, penalty: number, adam: Ada
   let steps = 0;
   /** Steps the weights from `start` to `end`, and returns their part of the penalty. */
   const update = (start: number, end: number, decay: number): number => {
-    const { firstDecay, secondDecay, epsilon } = adam;
     const constants: Record<AdamConstant, number> = {
-      ...{ decay, rate: adam.rateAt(steps), epsilon, firstDecay, secondDecay },
-      ...{ firstShare: 1 - firstDecay, secondShare: 1 - secondDecay },
-      ...{ flush: 1e-10, firstFloor: 1e-25, secondFloor: 1e-28, squares: 0 },
+      ...adam,
+      decay,
+      rate: adam.rateAt(steps),
+      firstShare: 1 - adam.firstDecay,
+      secondShare: 1 - adam.secondDecay,
+      squares: 0,
     };
     const lanes = (name: AdamConstant): Float32Array =>
       floats.subarray(constantsAt + 4 * ADAM_CONSTANTS.indexOf(name)).subarray(0, 4);

@@ -34,6 +34,11 @@ export interface AdamSettings {
   firstDecay: number;
   secondDecay: number;
   epsilon: number;
+  /** Adding and subtracting this rounds a gradient below 1e-17 to zero, before it becomes a slow subnormal number. */
+  flush: number;
+  /** These keep the moments above the subnormal range, and are far below epsilon. */
+  firstFloor: number;
+  secondFloor: number;
   /** The learning rate at a step from 1, with the corrections for the moments' bias. */
   rateAt(step: number): number;
 }
@@ -99,6 +104,9 @@ export function adamSettings(learningRate: number): AdamSettings {
     firstDecay: FIRST_DECAY,
     secondDecay: SECOND_DECAY,
     epsilon: EPSILON,
+    flush: 1e-10,
+    firstFloor: 1e-25,
+    secondFloor: 1e-28,
     rateAt: (step) => (learningRate * Math.sqrt(1 - SECOND_DECAY ** step)) / (1 - FIRST_DECAY ** step),
   };
 }
