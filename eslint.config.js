@@ -11,9 +11,10 @@ const mayImport = {
   tracking: ['core'],
   eval: ['core', 'data'],
   models: ['core', 'data', 'engine'],
+  recognition: ['core', 'data', 'models', 'eval'],
   train: belowTrain,
-  experiments: [...belowTrain, 'train'],
-  cli: [...belowTrain, 'train', 'experiments'],
+  experiments: [...belowTrain, 'recognition', 'train'],
+  cli: [...belowTrain, 'recognition', 'train', 'experiments'],
 };
 
 export default defineConfig(

@@ -7,7 +7,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { filesIn, readWorkspaces } from './workspaces.js';
+import { entryPoints, filesIn, readWorkspaces } from './workspaces.js';
 
 const NODE_VERSIONS = [20, 22, 24];
 const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
@@ -15,7 +15,7 @@ const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--lo
 const checkout = resolve('.');
 const scratch = mkdtempSync(join(tmpdir(), 'parlance-packages-'));
 const workspaces = readWorkspaces();
-const libraries = workspaces.filter(({ manifest }) => manifest.exports).map(({ name }) => name);
+const libraries = entryPoints(workspaces).map(({ path }) => path);
 const env = { ...process.env, MLFLOW_TRACKING_URI: '' };
 
 function run(cwd, program, ...args) {
@@ -42,11 +42,11 @@ function pack(...flags) {
 function checkImports(project, prefix, names, lib = 'es2023,dom') {
   const source = `
     import { auc } from '${prefix}/eval';
-    ${names.map((name) => `import * as ${name}Package from '${prefix}/${name}';`).join('\n')}
+    ${names.map((name, index) => `import * as library${index} from '${prefix}/${name}';`).join('\n')}
     const area: number = auc([0.9, 0.1], [true, false]);
     // @ts-expect-error: this fails only if the types have arrived.
     export const wrong: string = area;
-    console.log(area, [${names.map((name) => `${name}Package`)}].every((exports) => Object.keys(exports).length > 0));`;
+    console.log(area, [${names.map((_, index) => `library${index}`)}].every((exports) => Object.keys(exports).length > 0));`;
   writeFileSync(join(project, 'consumer.ts'), source);
   const types = ['--types', 'node', '--typeRoots', join(checkout, 'node_modules/@types')];
   const compiler = join(checkout, 'node_modules/typescript/bin/tsc');
@@ -120,8 +120,8 @@ const checks = {
       );
       // Nested, so that a package sees only the dependencies that it declares.
       const project = newProject(name, '--ignore-scripts', '--install-strategy=nested', ...own);
-      if (manifest.exports)
-        run(project, process.execPath, '--input-type=module', '-e', `import '${manifest.name}'`);
+      const imports = entryPoints([{ name, manifest }]).map(({ path }) => `import '@parlance/${path}';`);
+      if (manifest.exports) run(project, process.execPath, '--input-type=module', '-e', imports.join(''));
       else assert.equal(run(project, 'npx', 'parlance', '--version').trim(), manifest.version);
       if (name === 'eval') checkImports(project, '@parlance', ['core', 'data', 'eval']);
       if (name === 'data' || name === 'eval') {

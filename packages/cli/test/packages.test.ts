@@ -2,11 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { filesIn, readJson, readWorkspaces } from '../../../tools/packaging/workspaces.js';
+import { entryPoints, filesIn, readJson, readWorkspaces } from '../../../tools/packaging/workspaces.js';
 
 const root = readJson('package.json');
 const workspaces = readWorkspaces();
-const libraries = workspaces.filter(({ manifest }) => manifest.exports).map(({ name }) => name);
+const libraries = entryPoints(workspaces).map(({ path }) => path);
 
 test('the public exports are as promised, and importing them loads no native code', async () => {
   const script = `

@@ -6,7 +6,7 @@ import { saveModel } from '@parlance/models';
 import { tableFromIPC } from 'apache-arrow';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PYTHON, cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
-import { documents, inventedModel } from '../../experiments/test/invented-model.js';
+import { documents, inventedModel } from '../../../tools/testing/invented-model.js';
 
 const cwd = scratchFolder();
 const at = (name: string) => join(cwd, name);

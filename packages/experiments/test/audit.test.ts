@@ -5,7 +5,7 @@ import { type Scorer, openModel, scoreTrials } from '@parlance/models';
 import { describe, expect, test } from 'vitest';
 import { type Audit, auditScores } from '../src/audit/audit.js';
 import { withSpeakers } from '../src/evaluate/evaluate-model.js';
-import { documents, inventedModel } from './invented-model.js';
+import { documents, inventedModel } from '../../../tools/testing/invented-model.js';
 
 const corpus = memoryCorpus(documents);
 const trials = withSpeakers(makeTrials(corpus), corpus);

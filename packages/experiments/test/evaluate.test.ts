@@ -6,7 +6,7 @@ import { evaluateModel, withSpeakers } from '../src/evaluate/evaluate-model.js';
 import { evaluationPage } from '../src/evaluate/report.js';
 import { measureRetrieval } from '../src/evaluate/retrieval.js';
 import { describeWorstTrial, worstTrials } from '../src/evaluate/worst-trials.js';
-import { documents, inventedModel } from './invented-model.js';
+import { documents, inventedModel } from '../../../tools/testing/invented-model.js';
 
 const { model, corpus } = await inventedModel();
 const quick = { resamples: 0, retrieval: false };

@@ -1,10 +1,10 @@
 // parlance identify
 import { InputError, type TaskOptions } from '@parlance/core';
-import { identify, readRecordings } from '@parlance/experiments';
+import { identify, readRecordings } from '@parlance/recognition';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { formatReportTable } from '../format-report.js';
 import { withCorpus, withModel } from '../inference.js';
-import type { identifySpec } from '../specs/scoring.js';
+import type { identifySpec } from '../specs/people.js';
 
 export async function run(args: ArgumentsOf<typeof identifySpec>, task: TaskOptions): Promise<CommandResult> {
   const { files = [], id, speaker, top, split, format, encoding } = args;

@@ -1,9 +1,9 @@
 // parlance verify
 import { InputError, type TaskOptions, writeFileAtomic } from '@parlance/core';
-import { describeVerification, explanationPage, readRecordings, verify } from '@parlance/experiments';
+import { describeVerification, explanationPage, readRecordings, verify } from '@parlance/recognition';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { checkOutputs, withModel } from '../inference.js';
-import type { verifySpec } from '../specs/scoring.js';
+import type { verifySpec } from '../specs/verify.js';
 
 type Arguments = ArgumentsOf<typeof verifySpec>;
 

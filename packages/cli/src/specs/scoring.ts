@@ -1,25 +1,7 @@
-// The commands that put a model to use.
-import type { Options } from 'yargs';
+// The commands that embed, score and measure.
 import type { CommandSpec } from '../command.js';
 import { common } from './common.js';
-
-const SPLITS = ['train', 'dev', 'test'] as const;
-
-const inference = {
-  device: common.device,
-  threads: common.threads,
-  precision: {
-    choices: ['float32', 'int8'],
-    default: 'float32',
-    describe: 'int8 is quicker for transformers, and slightly less exact',
-  },
-  plugin: { type: 'string', array: true, describe: "File that defines the model's custom encoder" },
-} as const satisfies Record<string, Options>;
-
-const transcripts = {
-  format: { type: 'string', describe: 'Format of the transcripts, as for ingest (default: detected)' },
-  encoding: { type: 'string', describe: 'Encoding of the transcripts (default: UTF-8)' },
-} as const satisfies Record<string, Options>;
+import { SPLITS, inference } from './model-options.js';
 
 const model = { ...common.model, demandOption: true } as const;
 const corpus = { ...common.corpus, demandOption: true } as const;
@@ -131,85 +113,4 @@ export const evaluateSpec = {
   ],
 } as const satisfies CommandSpec;
 
-export const verifySpec = {
-  name: 'verify',
-  summary: 'Say whether two transcripts come from one speaker',
-  positionals: {
-    files: {
-      type: 'string',
-      array: true,
-      describe: 'The left and the right transcript, or a folder for each',
-    },
-  },
-  options: {
-    model,
-    left: { type: 'string', array: true, describe: 'A transcript for the left side; repeat it for several' },
-    right: {
-      type: 'string',
-      array: true,
-      describe: 'A transcript for the right side; repeat it for several',
-    },
-    'left-speaker': {
-      type: 'string',
-      array: true,
-      describe: 'Whose turns to take on the left: once, or once for each file',
-    },
-    'right-speaker': { type: 'string', array: true, describe: 'Whose turns to take on the right' },
-    prior: { type: 'number', describe: "Probability of one speaker before reading (default: the model's)" },
-    threshold: {
-      type: 'number',
-      default: 0.9,
-      describe: 'Probability that "same" or "different" must reach',
-    },
-    explain: {
-      requiresArg: false,
-      coerce: (value: unknown) => (value === true ? 'explanation.html' : String(value)),
-      describe: 'Write a page on what drove the score (default: explanation.html)',
-    },
-    force: common.force,
-    ...transcripts,
-    ...inference,
-  },
-  examples: [
-    ['parlance verify --model runs/speech one.txt other.txt', 'Compare two texts'],
-    [
-      'parlance verify --model runs/speech may.vtt june.vtt --left-speaker Chair --right-speaker "Speaker 2"',
-      'Compare two voices in dialogues',
-    ],
-    [
-      'parlance verify --model runs/speech --left a.txt --left b.txt --right c.txt --explain why.html',
-      'Two files on one side, explained',
-    ],
-  ],
-} as const satisfies CommandSpec;
-
-export const identifySpec = {
-  name: 'identify',
-  summary: 'Rank the speakers of a corpus for a transcript',
-  positionals: { files: { type: 'string', array: true, describe: 'The query: transcripts of one person' } },
-  options: {
-    model,
-    corpus,
-    speaker: {
-      type: 'string',
-      array: true,
-      describe: 'Whose turns to take from dialogues: once, or once for each file',
-    },
-    id: {
-      type: 'string',
-      describe: 'Use this document of the corpus as the query, and leave out its conversation',
-    },
-    split: { choices: SPLITS, describe: 'Search only this split' },
-    top: { type: 'number', default: 10, describe: 'How many speakers to list' },
-    ...transcripts,
-    ...inference,
-  },
-  examples: [
-    [
-      'parlance identify --model runs/speech --corpus calls.arrow june.vtt --speaker "Speaker 2"',
-      'Who is Speaker 2?',
-    ],
-  ],
-} as const satisfies CommandSpec;
-
-export const scoringCommands: CommandSpec[] = [embedSpec, scoreSpec, evaluateSpec, verifySpec, identifySpec];
+export const scoringCommands: CommandSpec[] = [embedSpec, scoreSpec, evaluateSpec];

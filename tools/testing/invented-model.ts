@@ -2,7 +2,7 @@
 import { type Document, type Trimming, assignSplits, memoryCorpus, withSplits } from '@parlance/data';
 import { openModel } from '@parlance/models';
 import { fitModel, loadRecipe } from '@parlance/train';
-import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
+import { inventedCorpus } from './invented-corpus.js';
 
 export const documents: Document[] = inventedCorpus({ speakers: 60, utterances: 30 });
 

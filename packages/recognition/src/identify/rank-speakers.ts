@@ -2,8 +2,8 @@
 import { InputError, type TaskOptions, groupBy, mean, range } from '@parlance/core';
 import { type Corpus, type Split, memoryCorpus, trim } from '@parlance/data';
 import type { Model } from '@parlance/models';
-import { type Recordings, joinRecordings } from './sample.js';
-import { textWarnings } from './text-warnings.js';
+import { type Recordings, joinRecordings } from '../verify/sample.js';
+import { textWarnings } from '../verify/text-warnings.js';
 
 /** Raw speech, or the id of a document in the corpus. That document's conversation is left out of the search. */
 export type Query = Recordings | { id: string };

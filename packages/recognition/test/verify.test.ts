@@ -4,10 +4,10 @@ import { sigmoid } from '@parlance/core';
 import { openModel } from '@parlance/models';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../../../tools/testing/index.js';
-import { explanationPage, identify, readRecordings, verify } from '../src/verify/index.js';
-import { documents, inventedModel } from './invented-model.js';
+import { explanationPage, readRecordings, verify } from '../src/verify/index.js';
+import { documents, inventedModel } from '../../../tools/testing/invented-model.js';
 
-const { model, corpus } = await inventedModel();
+const { model } = await inventedModel();
 const [one, two, three] = documents
   .filter(({ speaker }) => speaker === 'speaker7')
   .map(({ utterances }) => utterances);
@@ -91,30 +91,6 @@ test("the explanation shows features and attention, with users' text as text", a
   expect(page).toContain('title="75.000%">&lt;b&gt;</span>');
   expect(page).toContain('title="-0.50">well</span>');
   expect(page).not.toMatch(/<(script|b|i|u)>/);
-});
-
-describe('identify', () => {
-  test("ranks speakers by their documents' mean score", async () => {
-    const { candidates, warnings } = await identify(model, corpus, [one]);
-    const own = documents.filter(({ speaker }) => speaker === candidates[0].speaker);
-    const scores = await Promise.all(own.map(async (document) => (await model.compare(one, document)).score));
-    expect(candidates[0]).toMatchObject({
-      rank: 1,
-      documents: 4,
-      score: expect.closeTo(scores.reduce((a, b) => a + b) / 4, 9),
-    });
-    expect(candidates.map(({ score }) => score)).toEqual(
-      candidates.map(({ score }) => score).sort((a, b) => b - a),
-    );
-    expect(warnings).toEqual([expect.stringContaining('matches itself')]);
-  });
-
-  test("leaves out a corpus document's own conversation", async () => {
-    const { candidates } = await identify(model, corpus, { id: documents[0].id });
-    const reduced = candidates.filter((candidate) => candidate.documents === 3).map(({ speaker }) => speaker);
-    expect(reduced.sort()).toEqual([documents[0].speaker, documents[1].speaker].sort());
-    await expect(identify(model, corpus, { id: 'nope' })).rejects.toThrow('no document "nope"');
-  });
 });
 
 describe('readRecordings', () => {

@@ -1,0 +1,2 @@
+export * from './identify/index.js';
+export * from './verify/index.js';
