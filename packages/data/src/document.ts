@@ -4,7 +4,8 @@ export const SPLITS = ['train', 'dev', 'test'] as const;
 export type Split = (typeof SPLITS)[number];
 
 /** The labels that hold free text. */
-export const LABEL_NAMES = ['speaker', 'conversation', 'topic', 'gender', 'role'] as const;
+export const LABEL_NAMES = ['speaker', 'conversation', 'topic', 'gender', 'role', 'domain'] as const;
+export type LabelName = (typeof LABEL_NAMES)[number];
 
 /** Everything about a document except its text. */
 export interface DocumentLabels {
@@ -14,6 +15,8 @@ export interface DocumentLabels {
   topic?: string;
   gender?: string;
   role?: string;
+  /** A kind of speech as one source transcribes it. Documents are only ever paired within a domain. */
+  domain?: string;
   split?: Split;
 }
 

@@ -31,6 +31,10 @@ function details(description: CorpusDescription): string[] {
   return [
     `Words in a document: ${words.least} to ${words.most}, median ${words.median}`,
     `Documents of a speaker: ${documents.least} to ${documents.most}, median ${documents.median}`,
+    ...Object.entries(description.byDomain).map(
+      ([name, own]) =>
+        `Domain ${name}: ${own.documents} documents, ${own.speakers} speakers, ${own.words} words`,
+    ),
     ...Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [`${name}: ${count}`] : [])),
     ...(trimming.maskDigits ? ['Digits are masked'] : []),
     `Hash: ${description.hash}`,

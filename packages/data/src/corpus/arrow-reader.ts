@@ -5,9 +5,9 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { InputError, checkFormatVersion, checkSettings, messageOf, range } from '@parlance/core';
 import { Message, type MessageHeader, type Schema } from 'apache-arrow';
 import { type FileBlock, Footer } from 'apache-arrow/ipc/metadata/file';
-import { type DocumentEntry, LABEL_NAMES, type Split } from '../document.js';
+import { type DocumentEntry, type LabelName, type Split } from '../document.js';
 import { NO_TRIMMING, type Trimming, trimmingSchema } from '../text/trim.js';
-import { FORMAT_VERSION, METADATA_KEY, corpusSchema } from './arrow-schema.js';
+import { FORMAT_VERSION, METADATA_KEY, corpusSchema, labelColumns } from './arrow-schema.js';
 import type { Corpus } from './corpus.js';
 import { type Content, indexedCorpus } from './indexed-corpus.js';
 
@@ -93,11 +93,11 @@ export async function openArrow(path: string): Promise<Corpus> {
   try {
     if (!stats.isFile()) throw file.notACorpus(stats.isDirectory() ? 'it is a folder' : 'it is not a file');
     const footer = readFooter(file);
-    const trimming = readTrimming(file, footer.schema);
+    const { trimming, labelNames } = readSchema(file, footer.schema);
     const entries: DocumentEntry[] = [];
     const batchOfRow: StoredBatch[] = [];
     for (const block of footer.recordBatches()) {
-      const batch = readBatch(file, block, entries);
+      const batch = readBatch(file, block, labelNames, entries);
       while (batchOfRow.length < entries.length) batchOfRow.push(batch);
     }
     return indexedCorpus(path, trimming, entries, {
@@ -121,19 +121,31 @@ function readFooter(file: ArrowFile): Footer {
   return Footer.decode(file.bytes(file.size - tailSize - length, length));
 }
 
-function readTrimming(file: ArrowFile, schema: Schema): Trimming {
+function readSchema(
+  file: ArrowFile,
+  schema: Schema,
+): { trimming: Trimming; labelNames: readonly LabelName[] } {
   const stored = JSON.parse(schema.metadata.get(METADATA_KEY) ?? '{}') as Record<string, unknown>;
   if (stored.kind !== 'corpus') throw file.notACorpus('it is an Arrow file of another kind');
   checkFormatVersion(file.path, stored.formatVersion, FORMAT_VERSION);
+  const formatVersion = stored.formatVersion as number;
   const columns = ({ fields }: Schema): string => fields.map(String).join();
-  if (columns(schema) !== columns(corpusSchema(NO_TRIMMING))) {
+  if (columns(schema) !== columns(corpusSchema(NO_TRIMMING, formatVersion))) {
     throw file.notACorpus('another program has changed its columns');
   }
-  return checkSettings(trimmingSchema, stored.trimming, file.path);
+  return {
+    trimming: checkSettings(trimmingSchema, stored.trimming, file.path),
+    labelNames: labelColumns(formatVersion),
+  };
 }
 
 /** Appends the batch's rows to `entries`. */
-function readBatch(file: ArrowFile, block: FileBlock, entries: DocumentEntry[]): StoredBatch {
+function readBatch(
+  file: ArrowFile,
+  block: FileBlock,
+  labelNames: readonly LabelName[],
+  entries: DocumentEntry[],
+): StoredBatch {
   const metadata = file.bytes(block.offset + MESSAGE_PREFIX, block.metaDataLength - MESSAGE_PREFIX);
   const header = (Message.decode(metadata) as Message<MessageHeader.RecordBatch>).header();
   if (header.compression) throw file.notACorpus('another program has compressed it');
@@ -153,7 +165,7 @@ function readBatch(file: ArrowFile, block: FileBlock, entries: DocumentEntry[]):
   };
 
   const ids = file.texts(takeText(), 0, length);
-  const labels = LABEL_NAMES.map(() => file.nullableTexts(takeText(), length));
+  const labels = labelNames.map(() => file.nullableTexts(takeText(), length));
   const splits = file.nullableTexts(takeText(), length);
   const utteranceStarts = takeValues(length + 1);
   const utterances = takeText();
@@ -170,7 +182,7 @@ function readBatch(file: ArrowFile, block: FileBlock, entries: DocumentEntry[]):
       wordCount: wordCounts[row],
       textHash: hashes[row],
     };
-    LABEL_NAMES.forEach((name, column) => {
+    labelNames.forEach((name, column) => {
       if (labels[column][row] !== undefined) entry[name] = labels[column][row];
     });
     if (splits[row] !== undefined) entry.split = splits[row] as Split;

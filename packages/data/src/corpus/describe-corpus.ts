@@ -10,6 +10,8 @@ export interface CorpusCounts {
   speakers: number;
   conversations: number;
   topics: number;
+  /** Named domains. */
+  domains: number;
   utterances: number;
   words: number;
   /** What `makeTrials` gives with its defaults. */
@@ -30,6 +32,8 @@ export interface CorpusDescription extends CorpusCounts {
   duplicates: number;
   speakersInSeveralSplits: number;
   splits: Partial<Record<Split, CorpusCounts>>;
+  /** The size of each named domain. */
+  byDomain: Record<string, Pick<CorpusCounts, 'documents' | 'speakers' | 'words'>>;
   trimming: Trimming;
   hash: string;
 }
@@ -43,8 +47,9 @@ export function describeCorpus(corpus: Corpus): CorpusDescription {
     speakers: distinct(own, 'speaker'),
     conversations: distinct(own, 'conversation'),
     topics: distinct(own, 'topic'),
+    domains: distinct(own, 'domain'),
     utterances: sum(own.map(({ utteranceCount }) => utteranceCount)),
-    words: sum(own.map(({ wordCount }) => wordCount)),
+    words: wordsIn(own),
     trials: countTrials(corpus, { split }),
   });
   return {
@@ -57,6 +62,12 @@ export function describeCorpus(corpus: Corpus): CorpusDescription {
     splits: Object.fromEntries(
       SPLITS.filter((split) => bySplit.has(split)).map((split) => [split, count(bySplit.get(split)!, split)]),
     ),
+    byDomain: Object.fromEntries(
+      [...groupBy(entries, ({ domain }) => domain)].map(([domain, own]) => [
+        domain,
+        { documents: own.length, speakers: distinct(own, 'speaker'), words: wordsIn(own) },
+      ]),
+    ),
     trimming: corpus.trimming,
     hash: corpus.hash(),
   };
@@ -66,6 +77,10 @@ function distinct(entries: readonly DocumentEntry[], name: keyof DocumentEntry):
   const values = new Set(entries.map((entry) => entry[name]));
   values.delete(undefined);
   return values.size;
+}
+
+function wordsIn(entries: readonly DocumentEntry[]): number {
+  return sum(entries.map(({ wordCount }) => wordCount));
 }
 
 function spreadOf(values: readonly number[]): Spread {

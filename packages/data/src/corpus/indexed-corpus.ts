@@ -75,8 +75,11 @@ export function indexedCorpus(
 
 function hashEntries(entries: readonly DocumentEntry[]): string {
   const hash = createHash('sha256');
-  for (const { id, speaker, conversation, topic, gender, role, split, textHash } of entries) {
-    hash.update(JSON.stringify([id, speaker, conversation, topic, gender, role, split, textHash]));
+  for (const { id, speaker, conversation, topic, gender, role, domain, split, textHash } of entries) {
+    const fields = [id, speaker, conversation, topic, gender, role, split, textHash];
+    // Runs record this hash, so it must stay the same for corpora from before there were domains.
+    if (domain !== undefined) fields.push(domain);
+    hash.update(JSON.stringify(fields));
   }
   return hash.digest('hex');
 }

@@ -1,13 +1,10 @@
 // Labels as small integers, so that loops over millions of pairs compare numbers.
-import type { DocumentEntry } from '../document.js';
+import type { DocumentEntry, LabelName } from '../document.js';
 
 export const UNKNOWN = -1;
 
 /** By row: equal values get equal codes, counted from 0, and a missing value gets UNKNOWN. */
-export function labelCodes(
-  entries: readonly DocumentEntry[],
-  name: 'speaker' | 'conversation' | 'topic' | 'gender' | 'role' | 'textHash',
-): Int32Array {
+export function labelCodes(entries: readonly DocumentEntry[], name: LabelName | 'textHash'): Int32Array {
   const known = new Map<string, number>();
   const codes = new Int32Array(entries.length).fill(UNKNOWN);
   entries.forEach((entry, row) => {
