@@ -5,7 +5,9 @@ export { indexedCorpus, memoryCorpus, withSplits } from './corpus/indexed-corpus
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
 export type { Batch, Epoch, Sample, Sampler } from './sampling/sampler.js';
 export { type SplitOptions, assignSplits, splitsLike } from './splits/assign-splits.js';
+export { LAYOUTS, type Layout, relayout } from './text/layouts.js';
 export { halfOf } from './text/measure.js';
+export { cropWords, spokenWords } from './text/words.js';
 export { NORMALISATIONS, type Normalisation, normalise } from './text/normalise.js';
 export { type Trimming, trim, trimmingSchema } from './text/trim.js';
 export { LEVELS, type Level, type ScoredTrial, type Trial } from './trial.js';

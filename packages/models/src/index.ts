@@ -1,3 +1,4 @@
+export type { PairCondition, TextCondition } from './calibration/condition.js';
 export * from './encoders/adhominem/index.js';
 export * from './encoders/transformer/index.js';
 export { type OnnxExport, exportOnnx } from './export-onnx.js';

@@ -1,7 +1,7 @@
-export { type CalibrateOptions, calibrateModel } from './calibration/calibrate-model.js';
-export type { FitOptions } from './fit/context.js';
+export { type CalibrateOptions, calibrateModel } from './fit/calibrate-model.js';
+export type { FitOptions } from './data/context.js';
 export { fitModel } from './fit/fit-model.js';
-export { type MlpOptions, fitMlpScorer } from './fit/mlp.js';
+export { type MlpOptions, fitMlpScorer } from './scorers/mlp.js';
 export * from './neural/index.js';
 export { type RecipeOptions, builtInRecipes, loadRecipe } from './recipes/load.js';
 export { type Recipe, isNeuralRecipe, recipeJsonSchema, recipeSchema } from './recipes/schema.js';

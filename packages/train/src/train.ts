@@ -8,7 +8,7 @@ import { type Corpus, SPLITS } from '@parlance/data';
 import { TENSORFLOW_VERSION, fastestPrecision } from '@parlance/engine';
 import { isModelFolder, saveModel } from '@parlance/models';
 import { type Run, type RunOptions, openRun } from '@parlance/tracking';
-import { type FitContext, type FitOptions, checkWholeNumber, prepareContext } from './fit/context.js';
+import { type FitContext, type FitOptions, checkWholeNumber, prepareContext } from './data/context.js';
 import { fitRecipe } from './fit/fit-model.js';
 import { type Recipe, isNeuralRecipe } from './recipes/schema.js';
 

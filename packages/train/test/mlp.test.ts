@@ -3,9 +3,9 @@ import { Random, range } from '@parlance/core';
 import { expect, test } from 'vitest';
 import { PYTHON } from '../../../tools/testing/index.js';
 import { sparseRow } from '../src/algebra/products.js';
-import { graphTrainer } from '../src/fit/mlp-graph.js';
-import { sparseTrainer } from '../src/fit/mlp-sparse.js';
-import { adamSettings } from '../src/fit/mlp.js';
+import { graphTrainer } from '../src/scorers/mlp-graph.js';
+import { sparseTrainer } from '../src/scorers/mlp-sparse.js';
+import { adamSettings } from '../src/scorers/mlp.js';
 import { largestGap } from './arrays.js';
 
 const SCIKIT_LEARN = `

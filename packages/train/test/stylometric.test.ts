@@ -5,9 +5,9 @@ import { VIEWS, expectedRoot, loadScorer, openModel, termsOfView, tokenise } fro
 import { describe, expect, test } from 'vitest';
 import { PYTHON } from '../../../tools/testing/index.js';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
-import { featureStatistics, featureWeights, shrinkToTrend } from '../src/fit/feature-weights.js';
-import { averageRates } from '../src/fit/stylometric.js';
-import { fitTwoCovarianceScorer, twoCovarianceSchema } from '../src/fit/two-covariance.js';
+import { featureStatistics, featureWeights, shrinkToTrend } from '../src/counting/feature-weights.js';
+import { averageRates } from '../src/counting/stylometric.js';
+import { fitTwoCovarianceScorer, twoCovarianceSchema } from '../src/scorers/two-covariance.js';
 import { fitModel, loadRecipe } from '../src/index.js';
 import { largestGap } from './arrays.js';
 

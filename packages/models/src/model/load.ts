@@ -1,21 +1,18 @@
 // From a path or a hub name to a model that is ready to use.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { InputError } from '@parlance/core';
 import { loadAdhominemEncoder } from '../encoders/adhominem/encoder.js';
 import { loadCharactersEncoder } from '../encoders/counting/characters.js';
 import { loadTfidfEncoder } from '../encoders/counting/tfidf.js';
 import { loadStylometricEncoder } from '../encoders/stylometric/encoder.js';
-import { isPublishedFolder } from '../encoders/transformer/backbone.js';
 import { loadTransformerEncoder } from '../encoders/transformer/encoder.js';
-import { readPublishedModel } from '../encoders/transformer/pretrained.js';
-import { fetchHubFolder, isHubSource } from '../hub/download.js';
 import type { Encoder, EncoderLoader, InferenceOptions, StoredPart } from '../parts.js';
 import { loadScorer } from '../scorers/load.js';
 import type { StoredModel } from './description.js';
-import { isModelFolder, readModelFolder } from './folder.js';
 import { fusionScorer } from './fusion.js';
 import { Model } from './model.js';
+import { readModel } from './source.js';
+
+export { readModel };
 
 export interface LoadOptions extends InferenceOptions {
   /** Loaders for further kinds of encoder, such as `plugin`. */
@@ -42,21 +39,6 @@ export async function loadModel(source: string, options: LoadOptions = {}): Prom
       ? new InputError(`${source}: ${error.message}`, { cause: error })
       : error;
   });
-}
-
-/** The model as plain data. No runtime is loaded. */
-export async function readModel(source: string, options: LoadOptions = {}): Promise<StoredModel> {
-  const local = isHubSource(source) ? await fetchHubFolder(source, options) : source;
-  const folder = [local, join(local, 'model')].find(isModelFolder);
-  if (folder) return readModelFolder(folder);
-  if (isPublishedFolder(local)) return readPublishedModel(local, source);
-  if (existsSync(join(source, 'run.json'))) {
-    throw new InputError(
-      `${source} is a run that has no model yet. Finish it with "parlance train … --resume".`,
-    );
-  }
-  const found = existsSync(local) ? 'holds no model.json or config.json' : 'does not exist';
-  throw new InputError(`${source} ${found}. Name a model folder, a run folder or hf:owner/name.`);
 }
 
 /** Makes a model from plain data. */

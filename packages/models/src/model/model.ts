@@ -1,7 +1,8 @@
 // A model that is ready to use: text in, vectors, scores and likelihood ratios out.
 import { InputError, type TaskOptions, reportProgress, sigmoid, sum } from '@parlance/core';
-import { type Corpus, normalise, trim } from '@parlance/data';
+import { type Corpus, normalise, spokenWords, trim } from '@parlance/data';
 import { answerOf } from '../calibration/answers.js';
+import type { PairCondition, TextCondition } from '../calibration/condition.js';
 import type { Attention, Encoder, Scorer, Transcript } from '../parts.js';
 import type { StoredModel } from './description.js';
 import { type Contribution, contributionsOf, mergeContributions } from './explain.js';
@@ -90,7 +91,7 @@ export class Model {
     corpus: Corpus,
     rows?: readonly number[],
     options: TaskOptions = {},
-  ): AsyncGenerator<{ ids: string[]; vectors: Float32Array[] }> {
+  ): AsyncGenerator<{ ids: string[]; vectors: Float32Array[]; conditions: TextCondition[] }> {
     const total = rows?.length ?? corpus.entries.length;
     let done = 0;
     for await (const documents of corpus.batches(rows)) {
@@ -102,7 +103,8 @@ export class Model {
       };
       const vectors = await this.embed(texts, { ...options, onProgress, trimmed: true });
       done += documents.length;
-      yield { ids: documents.map(({ id }) => id), vectors };
+      const conditions = texts.map((text) => this.conditionOf(text, { trimmed: true }));
+      yield { ids: documents.map(({ id }) => id), vectors, conditions };
     }
     await reportProgress(options, { task: 'embedding', done, total });
   }
@@ -117,21 +119,27 @@ export class Model {
     return this.scorer.compare(this.scorer.prepare(left), this.scorer.prepare(right));
   }
 
+  /** A text's length and its distance from the training data. */
+  conditionOf(text: Text, options: Pick<TextOptions, 'trimmed'> = {}): TextCondition {
+    return { words: spokenWords(this.prepareText(text, options).utterances).length, novelty: 0 };
+  }
+
   /** Adds the likelihood ratio and the probability to a score. `prior` is by default the calibration's. */
-  calibrated(score: number, prior?: number): Comparison {
+  calibrated(score: number, prior?: number, conditions?: PairCondition): Comparison {
     const { calibration } = this.stored;
     if (prior !== undefined && !(prior > 0 && prior < 1)) {
       throw new InputError(`The prior must lie between 0 and 1, not ${prior}.`);
     }
     if (!calibration) return { score };
-    const llr = calibration.scale * score + calibration.offset;
+    const isEmpty = conditions?.some(({ words }) => words === 0);
+    const llr = isEmpty ? 0 : calibration.scale * score + calibration.offset;
     const same = prior ?? calibration.prior;
     return { score, llr, probability: sigmoid(llr + Math.log(same / (1 - same))) };
   }
 
   /** PAN's answer for a score: a value in [0, 1], where exactly 0.5 means undecided. */
-  answer(score: number): number {
-    const { llr } = this.calibrated(score);
+  answer(score: number, conditions?: PairCondition): number {
+    const { llr } = this.calibrated(score, undefined, conditions);
     if (llr === undefined) throw new InputError('Answers need a calibrated model. Run "parlance calibrate".');
     return answerOf(this.stored.answers ?? { kind: 'band', radius: 0 }, score, llr);
   }

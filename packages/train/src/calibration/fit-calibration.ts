@@ -6,7 +6,7 @@ import type { AnswerRule, Calibration } from '@parlance/models';
 import { z } from 'zod';
 import { tuneBand, tuneRescaling } from './answer-rule.js';
 import { type Observation, crossFit, fitLikelihoodRatio } from './linear-fit.js';
-import { type TrialSet, pairKey } from './trial-set.js';
+import { type TrialSet, pairKey } from '../data/trial-set.js';
 
 const FEW_SPEAKERS = 10;
 

@@ -6,10 +6,10 @@ import { type StoredModel, type StoredPart, readModel, storePublishedEncoder } f
 import { fitNeuralEncoder } from '../neural/index.js';
 import { type EncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
 import type { NeuralSettings, Recipe } from '../recipes/schema.js';
-import type { FitContext } from './context.js';
-import { normalised } from './corpus-views.js';
-import { fitStylometricEncoder } from './stylometric.js';
-import { fitTfidfEncoder } from './tfidf.js';
+import type { FitContext } from '../data/context.js';
+import { normalised } from '../data/corpus-views.js';
+import { fitStylometricEncoder } from '../counting/stylometric.js';
+import { fitTfidfEncoder } from '../counting/tfidf.js';
 
 export interface FittedEncoder {
   encoder: StoredPart;

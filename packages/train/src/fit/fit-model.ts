@@ -6,8 +6,8 @@ import { distinctTrials, fitCalibration } from '../calibration/fit-calibration.j
 import { fitLikelihoodRatio } from '../calibration/linear-fit.js';
 import { pluginEncoderLoader } from '../neural/index.js';
 import type { Recipe, TrainedMember } from '../recipes/schema.js';
-import { type FitContext, type FitOptions, prepareContext } from './context.js';
-import { normalised } from './corpus-views.js';
+import { type FitContext, type FitOptions, prepareContext } from '../data/context.js';
+import { normalised } from '../data/corpus-views.js';
 import { fitEncoder } from './fit-encoder.js';
 import { fitScorer, plainScorer } from './fit-scorer.js';
 import { recordTraining, warnOfSeenDev } from './training-record.js';

@@ -2,13 +2,13 @@
 import { InputError } from '@parlance/core';
 import type { Level, Trial } from '@parlance/data';
 import { type Model, type StoredPart, rowsOfTrials } from '@parlance/models';
-import { drawnTrials, givenTrials, pairKey, sampleTrials } from '../calibration/trial-set.js';
+import { drawnTrials, givenTrials, pairKey, sampleTrials } from '../data/trial-set.js';
 import type { ScorerSettings } from '../recipes/parts.js';
-import { fitCompressionScorer } from './compression.js';
-import type { FitContext } from './context.js';
-import { fitMlpScorer } from './mlp.js';
-import { type SpeakerVector, fitTwoCovarianceScorer } from './two-covariance.js';
-import { sampleSpeakers, speakerKey } from './vocabulary.js';
+import { fitCompressionScorer } from '../scorers/compression.js';
+import type { FitContext } from '../data/context.js';
+import { fitMlpScorer } from '../scorers/mlp.js';
+import { type SpeakerVector, fitTwoCovarianceScorer } from '../scorers/two-covariance.js';
+import { sampleSpeakers, speakerKey } from '../data/vocabulary.js';
 
 export function plainScorer(kind: string, settings: StoredPart['settings'] = {}): StoredPart {
   return { kind, settings, weights: {}, files: {} };

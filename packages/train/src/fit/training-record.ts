@@ -5,9 +5,9 @@ import type { Corpus, Split } from '@parlance/data';
 import { type StoredModel, type TrainingRecord, hashSpeaker, seenSpeakers } from '@parlance/models';
 import { mapPaths } from '../recipes/paths.js';
 import type { Recipe } from '../recipes/schema.js';
-import type { FitContext } from './context.js';
-import { normalised } from './corpus-views.js';
-import { textStatistics } from './text-statistics.js';
+import type { FitContext } from '../data/context.js';
+import { normalised } from '../data/corpus-views.js';
+import { textStatistics } from '../calibration/text-statistics.js';
 
 /** `parent` is the model whose encoder was reused: its speakers count as seen too. */
 export async function recordTraining(

@@ -1,10 +1,10 @@
 // The kinds of encoder and scorer that a recipe can name.
 import { charactersShape, compressionShape, pretrainedEncoderSchema } from '@parlance/models';
 import { z } from 'zod';
-import { mlpShape } from '../fit/mlp.js';
-import { stylometricEncoderSchema } from '../fit/stylometric.js';
-import { tfidfEncoderSchema } from '../fit/tfidf.js';
-import { twoCovarianceSchema } from '../fit/two-covariance.js';
+import { mlpShape } from '../scorers/mlp.js';
+import { stylometricEncoderSchema } from '../counting/stylometric.js';
+import { tfidfEncoderSchema } from '../counting/tfidf.js';
+import { twoCovarianceSchema } from '../scorers/two-covariance.js';
 import { neuralEncoderSchemas } from '../neural/index.js';
 
 const maxTrials = (limit: number): z.ZodDefault<z.ZodInt> =>

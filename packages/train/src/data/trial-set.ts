@@ -10,7 +10,7 @@ import {
   memoryCorpus,
 } from '@parlance/data';
 import { rowsOfTrials } from '@parlance/models';
-import { extended } from '../fit/corpus-views.js';
+import { extended } from './corpus-views.js';
 
 const MAX_HALVED_DOCUMENTS = 2000;
 const MAX_DRAWN_TRIALS = 60_000;

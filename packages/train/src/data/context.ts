@@ -3,7 +3,7 @@ import { InputError, type TaskOptions } from '@parlance/core';
 import type { Corpus, Trial } from '@parlance/data';
 import type { Device } from '@parlance/engine';
 import type { LoadOptions } from '@parlance/models';
-import { type TrialSet, drawnTrials, givenTrials } from '../calibration/trial-set.js';
+import { type TrialSet, drawnTrials, givenTrials } from './trial-set.js';
 import { withFittingSplits } from './splits.js';
 
 export interface FitOptions extends TaskOptions {

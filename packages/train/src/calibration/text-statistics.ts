@@ -2,7 +2,7 @@
 import { type TaskOptions, mean } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
 import { type TextStatistics, profileText, wordsOf } from '@parlance/models';
-import { TermCounter, readBySpeaker, sampleRows } from './vocabulary.js';
+import { TermCounter, readBySpeaker, sampleRows } from '../data/vocabulary.js';
 
 const SAMPLED_DOCUMENTS = 400;
 const COMMON_WORDS = 200;

@@ -3,7 +3,7 @@ import { InputError, type TaskOptions } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
 import { type StoredPart, TERMS_FILE, bucketOf, tfidfShape, tfidfTerms } from '@parlance/models';
 import { z } from 'zod';
-import { TermCounter, minSpeakersSchema, readBySpeaker } from './vocabulary.js';
+import { TermCounter, minSpeakersSchema, readBySpeaker } from '../data/vocabulary.js';
 
 /** One string in about this many falls in a used bucket, so a bucket gives no term away. */
 const BUCKETS_A_RARE_TERM = 8;

@@ -2,11 +2,15 @@
 import { InputError, type TaskOptions, checkSettings } from '@parlance/core';
 import type { Corpus, Split, Trial } from '@parlance/data';
 import { type Model, type StoredModel, rowsOfTrials, scoreTrials } from '@parlance/models';
-import { normalised } from '../fit/corpus-views.js';
-import { textStatistics } from '../fit/text-statistics.js';
-import { hashSpeakers } from '../fit/training-record.js';
-import { type CalibrationSettings, calibrationSchema, fitCalibration } from './fit-calibration.js';
-import { drawnTrials, givenTrials } from './trial-set.js';
+import { normalised } from '../data/corpus-views.js';
+import { textStatistics } from '../calibration/text-statistics.js';
+import { hashSpeakers } from './training-record.js';
+import {
+  type CalibrationSettings,
+  calibrationSchema,
+  fitCalibration,
+} from '../calibration/fit-calibration.js';
+import { drawnTrials, givenTrials } from '../data/trial-set.js';
 
 export interface CalibrateOptions extends TaskOptions, Partial<CalibrationSettings> {
   /** By default, trials are drawn from `split`. */

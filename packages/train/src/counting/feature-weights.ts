@@ -1,7 +1,7 @@
 // Weighs each feature by how much of its variance is the speaker's, and how little is the conversation's.
 import { groupBy, mean, range, sum } from '@parlance/core';
 import type { DocumentLabels } from '@parlance/data';
-import { speakerKey } from './vocabulary.js';
+import { speakerKey } from '../data/vocabulary.js';
 
 /** Keeps a feature that no training speaker varies in from getting an endless weight. */
 const LEAST_WITHIN_SHARE = 0.05;

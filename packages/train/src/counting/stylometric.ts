@@ -16,7 +16,13 @@ import {
 } from '@parlance/models';
 import { z } from 'zod';
 import { featureStatistics, featureWeights, precisionsOf } from './feature-weights.js';
-import { TermCounter, minSpeakersSchema, readBySpeaker, sampleRows, sampleSpeakers } from './vocabulary.js';
+import {
+  TermCounter,
+  minSpeakersSchema,
+  readBySpeaker,
+  sampleRows,
+  sampleSpeakers,
+} from '../data/vocabulary.js';
 
 /** The most frequent terms are plain from this many documents. */
 const VOCABULARY_DOCUMENTS = 1500;

@@ -5,7 +5,7 @@ import { Matrix } from 'ml-matrix';
 import { z } from 'zod';
 import { flatten, leadingEigenvectors, principalAxes } from '../algebra/principal-axes.js';
 import { type SparseRow, sparseRow } from '../algebra/products.js';
-import { precisionsOf } from './feature-weights.js';
+import { precisionsOf } from '../counting/feature-weights.js';
 
 /** More axes than a small corpus can support only add noise. */
 const DOCUMENTS_AN_AXIS = 4;
