@@ -1,15 +1,12 @@
 // Trials files and scores files: CSV, a trial a row.
-import { InputError } from '@parlance/core';
-import { type CsvRow, guardText, readCsv, unguardText, withColumns, writeCsv } from '../files/csv.js';
+import { InputError, type TaskOptions } from '@parlance/core';
+import { type CsvRow, guardText, unguardText, writeCsv } from '../files/csv.js';
 import { fileSource, quote } from '../files/source.js';
 import { LEVELS, type ScoredTrial, type Trial } from '../trial.js';
+import { type ListKind, readTrialRows, truthIn } from './trial-rows.js';
 
 type Cells = CsvRow['cells'];
-
-const TRUTHS = new Map([
-  ...['1', '1.0', 'true', 'yes', 'y'].map((word) => [word, true] as const),
-  ...['0', '0.0', 'false', 'no', 'n'].map((word) => [word, false] as const),
-]);
+type Warnings = Pick<TaskOptions, 'onWarning'>;
 
 /** Each column, and a trial's value in it. */
 const COLUMNS: Record<string, (trial: Partial<ScoredTrial>) => string | number | boolean | undefined> = {
@@ -25,12 +22,14 @@ const COLUMNS: Record<string, (trial: Partial<ScoredTrial>) => string | number |
   right_speaker: (trial) => trial.rightSpeaker,
 };
 
-export async function readTrials(path: string): Promise<Trial[]> {
-  return readRows(path, ['left', 'right'], toTrial);
+/** Reads Parlance's CSV, and Kaldi's, VoxCeleb's and NIST's lists. `onWarning` hears of columns that were ignored. */
+export async function readTrials(path: string, task: Warnings = {}): Promise<Trial[]> {
+  return readRows(path, 'trials', task, toTrial);
 }
 
-export async function readScores(path: string): Promise<ScoredTrial[]> {
-  return readRows(path, ['left', 'right', 'score'], (cells, where) => {
+/** As `readTrials`, with a score in each row. Labelled scores need no ids: row 7 gets `7/1` and `7/2`. */
+export async function readScores(path: string, task: Warnings = {}): Promise<ScoredTrial[]> {
+  return readRows(path, 'scores', task, (cells, where) => {
     const trial: ScoredTrial = { ...toTrial(cells, where), score: toNumber(cells, 'score', where) };
     if (cells.llr) trial.llr = toNumber(cells, 'llr', where);
     if (cells.probability) {
@@ -68,11 +67,12 @@ async function writeRows(path: string, trials: readonly Trial[], names: string[]
 
 async function readRows<Row>(
   path: string,
-  required: string[],
+  kind: ListKind,
+  task: Warnings,
   convert: (cells: Cells, where: string) => Row,
 ): Promise<Row[]> {
   const converted: Row[] = [];
-  for await (const rows of readCsv(await fileSource(path), withColumns(...required))) {
+  for await (const rows of readTrialRows(await fileSource(path), kind, Object.keys(COLUMNS), task)) {
     for (const { line, cells } of rows) converted.push(convert(cells, `${path}:${line}`));
   }
   if (converted.length === 0) throw new InputError(`${path} has a header and no trials.`);
@@ -91,9 +91,11 @@ function toTrial(cells: Cells, where: string): Trial {
     if (!trial.level) throw new InputError(`${where}: level is ${quote(level)}. Use ${LEVELS.join(', ')}.`);
   }
   if (same) {
-    trial.same = TRUTHS.get(same.toLowerCase());
+    trial.same = truthIn(same);
     if (trial.same === undefined) {
-      throw new InputError(`${where}: same is ${quote(same)}. Use 1 for one speaker and 0 for two.`);
+      throw new InputError(
+        `${where}: same is ${quote(same)}. Use 1 or target for one speaker, and 0 or nontarget for two.`,
+      );
     }
   }
   return trial;

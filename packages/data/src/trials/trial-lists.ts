@@ -63,7 +63,7 @@ export async function readTrialLists(paths: readonly string[]): Promise<TrialLis
           .filter(Boolean),
       );
       const [split] = named;
-      if (named.size === 1 && /\.[ct]sv(?:\.gz)?$/i.test(source.name))
+      if (named.size === 1 && (source.isNamed || /\.(?:[ct]sv|trials)(?:\.gz)?$/i.test(source.name)))
         add(split!, await readTrials(source.path));
       else if (source.isNamed) {
         throw new InputError(
