@@ -25,6 +25,7 @@ export { type IngestOptions, ingest } from './ingest/ingest.js';
 export { type TranscriptOptions, readTranscript } from './ingest/read-transcript.js';
 export type { IngestReport } from './ingest/report.js';
 export { FORMATS, type Format } from './readers/formats.js';
+export type { Reader } from './readers/reader.js';
 export { drawFisherTrials } from './trials/fisher-trials.js';
 export { type TrialLists, keepKnownTrials, readTrialLists, splitsFromTrials } from './trials/trial-lists.js';
 export { isLocalLabel } from './ingest/voice-labels.js';

@@ -91,6 +91,34 @@ test('trimming is recorded, and does the same to a raw transcript later', async 
   expect(trim(raw('di'), trimming)).toEqual(['di has card 0000', 'you know']);
 });
 
+test('the domain comes from a column, from metadata or from the option', async () => {
+  const text = jsonl([
+    { id: 'a', domain: 'calls', text: 'one' },
+    { id: 'b', text: 'two' },
+  ]);
+  const domainsWith = async (options) =>
+    (await ingestFile('a.jsonl', text, options)).documents.map(({ domain }) => domain);
+  expect(await domainsWith({})).toEqual(['calls', undefined]);
+  expect(await domainsWith({ metadata: [table('id,domain\nb,radio\n')] })).toEqual(['calls', 'radio']);
+  expect(await domainsWith({ domain: 'court' })).toEqual(['court', 'court']);
+  await expect(domainsWith({ domain: ' ' })).rejects.toThrow(/--domain needs a name/);
+});
+
+test('documents with too few words after trimming are left out and reported', async () => {
+  const text = jsonl([
+    { id: 'a', utterances: ['hello', 'one two', 'three'] },
+    { id: 'b', utterances: ['hello to you all', 'one two'] },
+  ]);
+  const { documents, report } = await ingestFile('a.jsonl', text, { minWords: 3, skipUtterances: 1 });
+  expect(documents.map(({ id }) => id)).toEqual(['a']);
+  expect(report.leftOut).toContainEqual({
+    count: 1,
+    unit: 'documents',
+    reason: 'fewer than 3 words (--min-words)',
+    examples: ['b'],
+  });
+});
+
 test('everything that is left out is reported', async () => {
   const { report } = await ingestFolder({
     'a.jsonl': jsonl([

@@ -46,6 +46,10 @@ export const ingestSpec = {
     aliases: { type: 'string', describe: 'CSV alias,speaker: names that are one person' },
     metadata: { type: 'string', array: true, describe: 'CSV of labels by id, file, conversation or speaker' },
     folders: { type: 'string', describe: 'What the folders above each file name, as in topic/speaker' },
+    domain: {
+      type: 'string',
+      describe: 'The kind of speech that these files are. Trials stay within a domain',
+    },
     labels: {
       choices: ['local', 'global'],
       describe: 'Whether speaker names hold in one conversation or in all (default: told by their form)',
@@ -60,6 +64,7 @@ export const ingestSpec = {
       default: 0,
       describe: 'Drop the first N utterances of every document',
     },
+    'min-words': { type: 'number', describe: 'Leave out documents with fewer than N words, once trimmed' },
     'mask-digits': { type: 'boolean', default: false, describe: 'Write every digit as 0' },
     'drop-scripted': { type: 'number', describe: 'Drop lines that at least N speakers say word for word' },
     'scripted-words': {

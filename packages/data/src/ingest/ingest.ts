@@ -9,6 +9,7 @@ import { checkEncoding } from '../files/source.js';
 import { withSources } from '../files/walk.js';
 import { formatNamed } from '../readers/formats.js';
 import { COLUMN_ROLES, type ReadContext, type ReadOptions } from '../readers/reader.js';
+import { countWords } from '../text/measure.js';
 import { NO_TRIMMING, type Trimming, trim } from '../text/trim.js';
 import type { Trial } from '../trial.js';
 import { type LabelOptions, Labeller } from './labeller.js';
@@ -24,6 +25,8 @@ export interface IngestOptions extends ReadOptions, LabelOptions, TaskOptions {
   format?: string;
   /** Utterances dropped from the start of every document, where people introduce themselves. */
   skipUtterances?: number;
+  /** Documents with fewer words than this, once trimmed, are left out and reported. */
+  minWords?: number;
   /** Every digit becomes 0. */
   maskDigits?: boolean;
   /** Drops the lines that at least this many speakers say word for word. */
@@ -65,6 +68,7 @@ function checkOptions(paths: readonly string[], options: IngestOptions): void {
   if (options.encoding !== undefined) checkEncoding(options.encoding);
   for (const [flag, value, least] of [
     ['--skip-utterances', options.skipUtterances, 0],
+    ['--min-words', options.minWords, 0],
     ['--drop-scripted', options.dropScripted, 2],
     ['--scripted-words', options.scriptedWords, 1],
   ] as const) {
@@ -83,7 +87,7 @@ class Ingestion {
   #tally = new Tally();
   #scripted: ScriptedLine[] = [];
   readonly #pairs: Trial[] = [];
-  readonly #emptied = new Set<string>();
+  readonly #dropped = new Set<string>();
   /** How the inputs that are corpora themselves were trimmed. */
   readonly #trimmedBefore = new Map<PlannedFile, Trimming>();
 
@@ -140,8 +144,8 @@ class Ingestion {
     }
     labeller.finish();
     const pairs = this.#pairs.filter(({ id, left, right }) => {
-      const isWhole = !this.#emptied.has(left) && !this.#emptied.has(right);
-      if (!isWhole) ledger.leaveOut('pairs', 'one of the texts is empty', id ?? left);
+      const isWhole = !this.#dropped.has(left) && !this.#dropped.has(right);
+      if (!isWhole) ledger.leaveOut('pairs', 'one of the texts was left out', id ?? left);
       return isWhole;
     });
     for (const note of this.#tally.advice()) ledger.note(note);
@@ -177,6 +181,7 @@ class Ingestion {
     reason: string,
   ): AsyncGenerator<Document> {
     const tally = (this.#tally = new Tally());
+    const { minWords = 0 } = this.options;
     for await (const documents of batches) {
       for (const document of documents) {
         const { id, utterances: whole } = document;
@@ -184,16 +189,20 @@ class Ingestion {
         const cut = whole.length - document.utterances.length;
         if (cut > 0) this.ledger.leaveOut('utterances', reason, id, cut);
         if (document.utterances.length === 0) {
-          this.#emptied.add(id);
+          this.#dropped.add(id);
           this.ledger.leaveOut('documents', cut > 0 ? 'no utterance is left after trimming' : 'no text', id);
+          continue;
+        }
+        if (minWords > 1 && countWords(document.utterances.join(' ')) < minWords) {
+          this.#dropped.add(id);
+          this.ledger.leaveOut('documents', `fewer than ${minWords} words (--min-words)`, id);
           continue;
         }
         tally.add(document);
         yield document;
       }
     }
-    if (tally.counts().documents === 0)
-      throw new InputError(`No document has any text.${this.ledger.explain()}`);
+    if (tally.counts().documents === 0) throw new InputError(`No document is left.${this.ledger.explain()}`);
   }
 
   #earlierTrimming(): Trimming {

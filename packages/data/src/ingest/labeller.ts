@@ -1,7 +1,10 @@
 // Decides who speaks in each passage, and completes each document's labels.
 import { basename, dirname } from 'node:path';
+import { InputError } from '@parlance/core';
 import type { DocumentLabels } from '../document.js';
+import { quote } from '../files/source.js';
 import { READERS } from '../readers/formats.js';
+import { toLabel } from '../readers/labels.js';
 import type { Passage } from '../readers/reader.js';
 import { type FileIndex, indexFiles } from './file-index.js';
 import { type GivenLabels, type Metadata, folderLabeller, readMetadata } from './metadata.js';
@@ -24,6 +27,8 @@ export interface LabelOptions {
    * By default, labels such as SPEAKER_00 and Agent are local and other names global.
    */
   labels?: 'local' | 'global';
+  /** The domain of every document, in place of any that a file or a table gives. */
+  domain?: string;
   encoding?: string;
 }
 
@@ -48,6 +53,7 @@ export class Labeller {
   readonly #fileOf = new Map<string, string>();
   readonly #numberedIds = new Set<string>();
   readonly #folderLabels = new Map<PlannedFile, GivenLabels>();
+  #domain?: string;
   #voices = 0;
   #voiceExample = '';
   #speakerMap?: SpeakerMap;
@@ -62,6 +68,10 @@ export class Labeller {
   static async open(files: readonly PlannedFile[], options: LabelOptions, ledger: Ledger): Promise<Labeller> {
     const labeller = new Labeller(options, ledger);
     const { speakerMap, aliases, metadata = [], folders, encoding } = options;
+    labeller.#domain = toLabel(options.domain, '--domain');
+    if (options.domain !== undefined && labeller.#domain === undefined) {
+      throw new InputError(`--domain needs a name, not ${quote(options.domain)}.`);
+    }
     let index: FileIndex | undefined;
     const findFile: FileIndex = (cell) => (index ??= indexFiles(files))(cell);
     if (speakerMap) labeller.#speakerMap = await readSpeakerMap(speakerMap, findFile, encoding);
@@ -76,7 +86,7 @@ export class Labeller {
 
   /** Comes before parts are joined, so that two labels of one person give one document. */
   identify(passage: Passage, file: PlannedFile, hasCompany: boolean, ordinal: number): Draft {
-    const { id, topic, split, isPart, line, meta } = passage;
+    const { id, topic, domain, split, isPart, line, meta } = passage;
     const conversation = passage.conversation ?? (isPart ? file.stem : undefined);
     const label =
       READERS[file.format].kind === 'transcript' ? passage.speaker?.normalize('NFC') : passage.speaker;
@@ -90,6 +100,7 @@ export class Labeller {
       speaker,
       conversation,
       topic,
+      domain,
       gender,
       role,
       split,
@@ -105,8 +116,8 @@ export class Labeller {
   }
 
   complete(draft: Draft, id: string): DocumentLabels {
-    const { file, speaker: label, conversation, topic, gender, role, split } = draft;
-    const labels: DocumentLabels = { id, speaker: label, conversation, topic, gender, role, split };
+    const { file, speaker: label, conversation, topic, domain, gender, role, split } = draft;
+    const labels: DocumentLabels = { id, speaker: label, conversation, topic, domain, gender, role, split };
     let { isIdentified } = draft;
     const give = (given: GivenLabels | undefined, isForThisOne: boolean): void => {
       if (!given) return;
@@ -133,6 +144,12 @@ export class Labeller {
       false,
     );
     for (const table of this.#metadata) give(table.find(labels, file), table.isById);
+    if (this.#domain !== undefined) {
+      if ((labels.domain ?? this.#domain) !== this.#domain) {
+        this.ledger.note('Some documents had a domain of their own, which --domain replaced.');
+      }
+      labels.domain = this.#domain;
+    }
 
     if (labels.speaker === undefined) return labels;
     if (!isIdentified && this.#isLocal(labels, labels.speaker, file)) {

@@ -10,7 +10,7 @@ import type { FileIndex } from './file-index.js';
 import type { PlannedFile } from './plan.js';
 import { type TableRow, nameKey } from './speaker-tables.js';
 
-const GIVEN = ['speaker', 'conversation', 'topic', 'gender', 'role', 'split'] as const;
+const GIVEN = ['speaker', 'conversation', 'topic', 'domain', 'gender', 'role', 'split'] as const;
 const KEYS = ['id', 'file', 'conversation', 'speaker'] as const;
 
 export type GivenLabels = Omit<DocumentLabels, 'id'>;

@@ -11,7 +11,7 @@ import type { Draft, Labeller } from './labeller.js';
 import type { PlannedFile } from './plan.js';
 
 const MEGABYTE = 1e6;
-const SHARED_LABELS = ['topic', 'gender', 'role', 'split'] as const;
+const SHARED_LABELS = ['topic', 'domain', 'gender', 'role', 'split'] as const;
 
 export async function* readDocuments(
   files: readonly PlannedFile[],
@@ -89,8 +89,10 @@ function joinLabels(head: Draft, part: Draft, context: ReadContext): void {
   }
   if (head.file !== part.file)
     context.note('A conversation id is used in several files, and was taken as one conversation.');
-  const { topic, gender, role, split } = part;
-  if (topic === head.topic && gender === head.gender && role === head.role && split === head.split) return;
+  const { topic, domain, gender, role, split } = part;
+  const isSame =
+    topic === head.topic && domain === head.domain && gender === head.gender && role === head.role;
+  if (isSame && split === head.split) return;
   for (const name of SHARED_LABELS) {
     if (part[name] === undefined || part[name] === head[name]) continue;
     if (head[name] === undefined) Object.assign(head, { [name]: part[name] });

@@ -30,9 +30,9 @@ export const convoKitReader: Reader = {
             context.leaveOut('rows', 'the account is deleted', placeOf(source, line));
             return [];
           }
-          const { text, topic, gender, role, split } = value;
+          const { text, topic, domain, gender, role, split } = value;
           const conversation = value.conversation_id ?? value.root;
-          return [{ line, value: { conversation, speaker, text, topic, gender, role, split } }];
+          return [{ line, value: { conversation, speaker, text, topic, domain, gender, role, split } }];
         });
       }
     }

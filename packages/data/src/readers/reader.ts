@@ -21,6 +21,7 @@ export const COLUMN_ROLES = [
   'speaker',
   'conversation',
   'topic',
+  'domain',
   'gender',
   'role',
   'split',
