@@ -1,16 +1,28 @@
 // Atomic writes: a reader sees the old result or the whole new one, never a part.
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
-import { randomBytes } from 'node:crypto';
+import { link, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from './errors.js';
+import { PREVIOUS, clearAbandoned, temporaryBeside } from './temporary.js';
+import { explainWriteFailure, refuseUnwritable } from './writable.js';
 
+/** Paths that `refuseOverwrite` found free, until they are written. Another process may take one meanwhile. */
+const expectedFree = new Set<string>();
+
+/**
+ * Call it before long work. It throws if `path` cannot be written, or exists and `force` is off. Without `force`,
+ * the next atomic write to `path` also refuses to replace what another process has put there since.
+ */
 export function refuseOverwrite(path: string, force: boolean | undefined): void {
+  expectedFree.delete(resolve(path));
   if (!force && existsSync(path)) {
     throw new InputError(`${path} already exists. Choose another path, or pass --force to replace it.`);
   }
+  refuseUnwritable(path);
+  if (!force) expectedFree.add(resolve(path));
 }
 
+/** Writes a whole file or nothing, and makes its folder if need be. */
 export async function writeFileAtomic(path: string, content: string | Uint8Array): Promise<void> {
   await writeAtomic(path, async (temporary) => {
     const file = await open(temporary, 'w');
@@ -18,6 +30,7 @@ export async function writeFileAtomic(path: string, content: string | Uint8Array
   });
 }
 
+/** `writeFileAtomic` for a value as indented JSON. */
 export async function writeJsonAtomic(path: string, value: unknown): Promise<void> {
   await writeFileAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
 }
@@ -28,16 +41,30 @@ export async function writeJsonAtomic(path: string, value: unknown): Promise<voi
  */
 export async function writeAtomic<T>(path: string, write: (temporary: string) => Promise<T>): Promise<T> {
   const target = resolve(path);
-  const temporary = join(dirname(target), `.${basename(target)}.${randomBytes(4).toString('hex')}.tmp`);
-  await mkdir(dirname(target), { recursive: true });
+  const temporary = temporaryBeside(target);
+  const mayReplace = !expectedFree.delete(target);
+  const fail = (error: unknown): never => {
+    throw explainWriteFailure(path, error);
+  };
+  await mkdir(dirname(target), { recursive: true }).catch(fail);
+  await clearAbandoned(dirname(target));
   try {
-    const result = await write(temporary);
-    await flush(temporary);
-    await moveOver(temporary, target);
+    const result = await write(temporary).catch((error: unknown) => {
+      if (isAboutWriting(error, temporary)) fail(error);
+      throw error;
+    });
+    await flush(temporary).catch(fail);
+    await (mayReplace ? moveOver : moveToFree)(temporary, target).catch(fail);
     return result;
   } finally {
-    await rm(temporary, { recursive: true, force: true });
+    if (existsSync(temporary)) await rm(temporary, { recursive: true, force: true });
   }
+}
+
+/** Writing a result often reads inputs too, and their errors must keep their own paths. */
+function isAboutWriting(error: unknown, temporary: string): boolean {
+  const { path, syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  return path === undefined ? syscall === 'write' : path.startsWith(temporary);
 }
 
 async function flush(path: string): Promise<void> {
@@ -49,6 +76,19 @@ async function flush(path: string): Promise<void> {
   await file.sync().finally(() => file.close());
 }
 
+async function moveToFree(source: string, target: string): Promise<void> {
+  try {
+    // Unlike rename(), link() fails if the name is taken.
+    await link(source, target);
+  } catch {
+    // Folders cannot be linked, nor can files on some file systems.
+    if (!existsSync(target)) return rename(source, target);
+    throw new InputError(
+      `Another process wrote ${target} while this one worked, and its result was kept. Choose another path, or pass --force to replace it.`,
+    );
+  }
+}
+
 async function moveOver(source: string, target: string): Promise<void> {
   if (!existsSync(target)) return rename(source, target);
   const replacesFolder = await isFolder(target);
@@ -57,7 +97,7 @@ async function moveOver(source: string, target: string): Promise<void> {
   }
   if (!replacesFolder) return rename(source, target);
   // rename() cannot replace a folder that has contents.
-  const previous = `${source}.previous`;
+  const previous = source + PREVIOUS;
   await rename(target, previous);
   await rename(source, target);
   await rm(previous, { recursive: true });

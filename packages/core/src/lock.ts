@@ -6,7 +6,9 @@ import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { codeOf } from './errors.js';
+import { birthOf, isDead } from './process.js';
 import type { TaskOptions } from './task.js';
+import { explainWriteFailure } from './writable.js';
 
 export interface Lock {
   release(): Promise<void>;
@@ -18,7 +20,9 @@ const SILENCE_MS = 300_000;
 
 /** Takes the lock at `path`, or returns undefined if a live process holds it. */
 export async function tryLock(path: string): Promise<Lock | undefined> {
-  await mkdir(dirname(path), { recursive: true });
+  await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
+    throw explainWriteFailure(dirname(path), error);
+  });
   if (!(await claim(path))) {
     if (!(await isAbandoned(path))) return undefined;
     // Clearing is locked too, or a slow process could clear the lock that a quicker one has just taken.
@@ -61,9 +65,9 @@ async function claim(path: string): Promise<boolean> {
     return true;
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return false;
-    throw error;
+    throw explainWriteFailure(dirname(path), error);
   } finally {
-    await rm(draft, { force: true });
+    if (existsSync(draft)) await rm(draft);
   }
 }
 
@@ -71,19 +75,9 @@ async function isAbandoned(path: string): Promise<boolean> {
   try {
     const [host, pid, birth] = (await readFile(path, 'utf8')).split('\n');
     if (host !== hostname()) return Date.now() - (await stat(path)).mtimeMs > SILENCE_MS;
-    process.kill(Number(pid), 0);
-    // A restart gives old ids to new processes, and a killed process keeps its id until its parent collects it.
-    const current = await birthOf(Number(pid));
-    return Boolean(birth && current) && current !== birth;
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
+    return await isDead(Number(pid), birth);
+  } catch {
+    // It was released just now.
+    return false;
   }
-}
-
-/** When a process started, in ticks since boot, or "dead" for a zombie. Empty where /proc does not say. */
-async function birthOf(pid: number): Promise<string> {
-  const line = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
-  // From field 3 of proc_pid_stat(5) on. Field 2, the name, may hold spaces.
-  const fields = line.slice(line.lastIndexOf(')') + 2).split(' ');
-  return fields[0] === 'Z' ? 'dead' : (fields[19] ?? '');
 }

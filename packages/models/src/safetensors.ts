@@ -1,8 +1,10 @@
 // Reads and writes safetensors files: an 8-byte length, a JSON header of that length, then the tensors' bytes.
 import { type FileHandle, open } from 'node:fs/promises';
 import { InputError, codeOf, sum } from '@parlance/core';
+import { Checksum } from '@parlance/core/internal';
 import type { TensorData, Weights } from '@parlance/engine';
 import { z } from 'zod';
+import { FLOAT_TYPES, countOf } from './float-types.js';
 
 export interface Safetensors {
   weights: Weights;
@@ -12,6 +14,7 @@ export interface Safetensors {
 const MAX_HEADER_BYTES = 16 << 20;
 const MAX_READ_BYTES = 1 << 30;
 const METADATA_KEY = '__metadata__';
+const CHECKSUM_KEY = 'parlance.checksum';
 
 const size = z.int().nonnegative();
 const entrySchema = z.object({
@@ -22,20 +25,10 @@ const entrySchema = z.object({
 const metadataSchema = z.record(z.string(), z.string());
 type Entry = z.output<typeof entrySchema>;
 
-const DECODERS = new Map<string, { bytes: number; decode: (data: ArrayBuffer) => Float32Array }>([
-  ['F32', { bytes: 4, decode: (data) => new Float32Array(data) }],
-  ['F16', { bytes: 2, decode: decodeFloat16 }],
-  [
-    'BF16',
-    {
-      bytes: 2,
-      decode: (data) =>
-        new Float32Array(new Uint32Array(new Uint16Array(data)).map((bits) => bits << 16).buffer),
-    },
-  ],
-]);
-
-/** Reads F32, F16 and BF16 tensors as float32: all of them, or those whose name `wanted` accepts. */
+/**
+ * Reads floating-point tensors as float32: all of them, or those whose name `wanted` accepts.
+ * A file that Parlance wrote is refused if it does not match its checksum.
+ */
 export async function readSafetensors(
   path: string,
   wanted: (name: string) => boolean = () => true,
@@ -44,27 +37,22 @@ export async function readSafetensors(
     throw codeOf(error) === 'ENOENT' ? new InputError(`${path}: no such file.`, { cause: error }) : error;
   });
   try {
-    const { entries, metadata, dataStart } = await readHeader(file, path);
+    const { entries, metadata: stored, dataStart } = await readHeader(file, path);
+    const { [CHECKSUM_KEY]: expected, ...metadata } = stored;
+    const checksum = expected === undefined ? undefined : checksumOf(metadata);
     const tensors: [string, TensorData][] = [];
-    for (const [
-      name,
-      {
-        dtype,
-        shape,
-        data_offsets: [start, end],
-      },
-    ] of entries) {
-      if (!wanted(name)) continue;
-      const decoder = DECODERS.get(dtype);
-      if (!decoder)
-        throw new InputError(`${path}: tensor ${name} has type ${dtype}. Save it as F32, F16 or BF16.`);
-      if (end - start !== decoder.bytes * shape.reduce((product, length) => product * length, 1)) {
-        throw damaged(path, `the size of tensor ${name} does not fit its shape`);
-      }
-      tensors.push([
-        name,
-        { shape, values: decoder.decode(await readBytes(file, path, dataStart + start, end - start)) },
-      ]);
+    for (const [name, entry] of byName(entries)) {
+      if (!wanted(name) && !checksum) continue;
+      const [start, end] = entry.data_offsets;
+      const bytes = await readBytes(file, path, dataStart + start, end - start);
+      checksum?.add(JSON.stringify([name, entry.dtype, entry.shape])).add(new Uint8Array(bytes));
+      if (wanted(name)) tensors.push([name, decodeTensor(path, name, entry, bytes)]);
+    }
+    if (checksum?.toString() !== expected) {
+      throw new InputError(
+        `${path} is damaged: it does not match its checksum. Copy it again. ` +
+          'If you changed it on purpose, save it without its metadata.',
+      );
     }
     return { weights: Object.fromEntries(tensors), metadata };
   } finally {
@@ -72,20 +60,40 @@ export async function readSafetensors(
   }
 }
 
-/** The bytes of a safetensors file of float32 tensors, in the order of their names. */
+function decodeTensor(path: string, name: string, { dtype, shape }: Entry, bytes: ArrayBuffer): TensorData {
+  const type = FLOAT_TYPES.get(dtype);
+  if (!type) throw new InputError(`${path}: tensor ${name} has type ${dtype}. Save it as F32, F16 or BF16.`);
+  if (bytes.byteLength !== type.bytes * countOf(shape)) {
+    throw damaged(path, `the size of tensor ${name} does not fit its shape`);
+  }
+  return { shape, values: type.decode(bytes) };
+}
+
+/** The checksum covers the content in the order of names, so it holds when another program lays it out anew. */
+function checksumOf(metadata: Record<string, string>): Checksum {
+  return new Checksum().add(JSON.stringify(byName(Object.entries(metadata))));
+}
+
+function byName<T>(entries: [string, T][]): [string, T][] {
+  return entries.toSorted(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** The bytes of a safetensors file of float32 tensors, in the order of their names, with a checksum. */
 export function encodeSafetensors(weights: Weights, metadata: Record<string, string> = {}): Uint8Array {
-  const tensors = Object.entries(weights).sort(([a], [b]) => (a < b ? -1 : 1));
+  const tensors = byName(Object.entries(weights));
+  const checksum = checksumOf(metadata);
   let offset = 0;
   const entries = tensors.map(([name, { shape, values }]): [string, unknown] => {
     if (name === METADATA_KEY) throw new InputError(`A tensor cannot be named ${METADATA_KEY}.`);
-    if (values.length !== shape.reduce((product, length) => product * length, 1)) {
+    if (values.length !== countOf(shape)) {
       throw new InputError(
         `Tensor ${name} has ${values.length} values, which do not fit its shape [${shape.join(', ')}].`,
       );
     }
+    checksum.add(JSON.stringify([name, 'F32', shape])).add(values);
     return [name, { dtype: 'F32', shape, data_offsets: [offset, (offset += values.byteLength)] }];
   });
-  if (Object.keys(metadata).length > 0) entries.unshift([METADATA_KEY, metadata]);
+  entries.unshift([METADATA_KEY, { ...metadata, [CHECKSUM_KEY]: checksum.toString() }]);
   const header = Buffer.from(JSON.stringify(Object.fromEntries(entries)));
   // Spaces after the header align the data to 8 bytes.
   const prefix = Buffer.alloc(8 + Math.ceil(header.length / 8) * 8, ' ');
@@ -142,18 +150,6 @@ async function readBytes(
     done += bytesRead;
   }
   return bytes.buffer;
-}
-
-function decodeFloat16(data: ArrayBuffer): Float32Array {
-  const halves = new Uint16Array(data);
-  const units = Float64Array.from({ length: 31 }, (_, exponent) => 2 ** (Math.max(exponent, 1) - 25));
-  return new Float32Array(halves.length).map((_, index) => {
-    const exponent = (halves[index] >> 10) & 31;
-    const fraction = halves[index] & 1023;
-    const sign = halves[index] >> 15 ? -1 : 1;
-    if (exponent === 31) return fraction ? NaN : sign * Infinity;
-    return sign * (exponent > 0 ? 1024 + fraction : fraction) * units[exponent];
-  });
 }
 
 function damaged(path: string, cause: string): InputError {

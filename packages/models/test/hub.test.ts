@@ -7,8 +7,10 @@ import { type AddressInfo, connect } from 'node:net';
 import { join, relative } from 'node:path';
 import { EnvironmentError, InputError } from '@parlance/core';
 import { fetchHubFolder, readModel, saveModel } from '@parlance/models';
+import { Headers } from 'undici';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { scratchFolder } from '../../../tools/testing/index.js';
+import { askedWaitSeconds } from '../src/hub/retry.js';
 import { checkpoint } from './transformer/checkpoints.js';
 
 const SOURCE = 'hf:team/tiny';
@@ -17,8 +19,15 @@ const scratch = scratchFolder();
 const hashOf = (kind: string, bytes: Buffer) => createHash(kind).update(bytes).digest('hex');
 
 let home: string;
-let hub: { files: Map<string, Buffer>; commit: string; status?: number; store: 'good' | 'damaged' | 'cut' };
-let requests: { server: string; path: string; token?: string }[];
+let hub: {
+  files: Map<string, Buffer>;
+  commit: string;
+  status?: number;
+  /** Statuses to answer with, one each, before answering properly. */
+  hiccups?: number[];
+  store: 'good' | 'damaged' | 'cut' | 'cut, ignoring ranges';
+};
+let requests: { server: string; path: string; token?: string; range?: string }[];
 
 function filesIn(folder: string) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
@@ -33,7 +42,8 @@ async function serve(
   listener: RequestListener,
 ): Promise<{ server: Server; port: number; url: string }> {
   const server = createServer((request, response) => {
-    requests.push({ server: name, path: request.url!, token: request.headers.authorization });
+    const { authorization: token, range } = request.headers;
+    requests.push({ server: name, path: request.url!, token, range });
     listener(request, response);
   });
   afterAll(() => void server.close());
@@ -44,14 +54,19 @@ async function serve(
 
 const store = await serve('store', (request, response) => {
   const bytes = hub.files.get(request.url!.slice(1))!;
+  const { range } = request.headers;
+  if (range && hub.store === 'cut')
+    return response.writeHead(206).end(bytes.subarray(parseInt(range.slice(6))));
   response.writeHead(200, { 'content-length': bytes.length });
-  if (hub.store === 'cut') response.write(bytes.subarray(0, 100), () => response.destroy());
-  else response.end(hub.store === 'good' ? bytes : Buffer.alloc(bytes.length));
+  if (hub.store.startsWith('cut') && !range)
+    response.write(bytes.subarray(0, 100), () => setTimeout(() => response.destroy(), 100));
+  else response.end(hub.store === 'damaged' ? Buffer.alloc(bytes.length) : bytes);
 });
 
 const answerAsHub: RequestListener = (request, response) => {
   const { pathname } = new URL(request.url!, 'http://127.0.0.1');
-  if (hub.status) return response.writeHead(hub.status).end();
+  const status = hub.status ?? hub.hiccups?.shift();
+  if (status) return response.writeHead(status, { 'retry-after': '0' }).end();
   if (pathname.startsWith('/api/models/team/tiny/revision/')) {
     return response.end(
       JSON.stringify({
@@ -115,7 +130,7 @@ test("a model is downloaded once, into the layout of Hugging Face's cache", asyn
   expect(requests.map(({ path }) => path)).toEqual(['/api/models/team/tiny/revision/main']);
 });
 
-test('code, pickles and paths that leave the folder are never fetched', async () => {
+test('code, a second copy of the weights and paths that leave the folder are never fetched', async () => {
   for (const name of ['model.py', 'pytorch_model.bin', '../config.json'])
     hub.files.set(name, Buffer.from('x'));
   await fetchHubFolder(SOURCE);
@@ -187,15 +202,57 @@ test.each([
   expect(requests.some(({ server }) => server === 'proxy')).toBe(isUsed);
 });
 
-test.each(['damaged', 'cut'] as const)(
-  'a %s download is not kept, and the next try succeeds',
-  async (fault) => {
-    hub.store = fault;
-    await expect(readModel(SOURCE)).rejects.toThrow('Could not download team/tiny');
-    hub.store = 'good';
-    expect((await readModel(SOURCE)).encoder!.kind).toBe('pretrained');
-  },
-);
+test('a damaged download is not kept, and the next try succeeds', async () => {
+  hub.store = 'damaged';
+  await expect(readModel(SOURCE)).rejects.toThrow('Could not download team/tiny');
+  hub.store = 'good';
+  expect((await readModel(SOURCE)).encoder!.kind).toBe('pretrained');
+});
+
+test.each(['cut', 'cut, ignoring ranges'] as const)('a download that is %s is finished', async (fault) => {
+  hub.store = fault;
+  const folder = await fetchHubFolder(SOURCE);
+  expect(readFileSync(join(folder, 'model.safetensors')).equals(hub.files.get('model.safetensors')!)).toBe(
+    true,
+  );
+  expect(requests.at(-1)).toMatchObject({ server: 'store', range: expect.stringMatching(/^bytes=\d+-$/) });
+});
+
+test('passing failures are retried five times, for the listing and for each file', async () => {
+  hub.hiccups = [408, 429, 500, 502, 503, 0, 504, 429];
+  const onMessage = vi.fn();
+  await fetchHubFolder(SOURCE, { onMessage });
+  expect(onMessage).toHaveBeenCalledTimes(7);
+  for (const [status, tries] of [
+    [503, 6],
+    [400, 1],
+  ]) {
+    [hub.status, requests] = [status, []];
+    await expect(fetchHubFolder('hf:team/other')).rejects.toThrow(`HTTP ${status}`);
+    expect(requests).toHaveLength(tries);
+  }
+});
+
+test.each([
+  [{ 'retry-after': '7' }, 7],
+  [{ 'retry-after': 'Wed, 21 Oct 2015 07:28:00 GMT' }, 0],
+  [{ 'retry-after': '7', ratelimit: '"api";r=0;t=55' }, 56],
+  [{ ratelimit: '"api";r=10;t=55' }, undefined],
+])('the headers %o ask for a wait of %s s', (headers, seconds) => {
+  expect(askedWaitSeconds(new Headers(headers))).toBe(seconds);
+});
+
+test('settings can be refused before any weights are fetched', async () => {
+  const beforeWeights = (folder: string) => Promise.reject(new Error(readdirSync(folder).join()));
+  await expect(fetchHubFolder(SOURCE, { beforeWeights })).rejects.toThrow('config.json');
+  expect(requests.filter(({ path }) => path.includes('safetensors'))).toEqual([]);
+});
+
+test('pytorch_model.bin is fetched where there are no safetensors', async () => {
+  hub.files.delete('model.safetensors');
+  hub.files.set('pytorch_model.bin', Buffer.from('weights'));
+  expect(readFileSync(join(await fetchHubFolder(SOURCE), 'pytorch_model.bin'), 'utf8')).toBe('weights');
+});
 
 test('a refusal and a bad name say what to do', async () => {
   hub.status = 401;

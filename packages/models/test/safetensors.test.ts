@@ -43,15 +43,13 @@ test('a file cut short anywhere is refused', async () => {
   await fc.assert(property, seeded);
 });
 
-test('a changed byte gives a clear error, or tensors that fit their shapes', async () => {
+test('a changed byte gives a clear error, or the same tensors', async () => {
   const property = fc.asyncProperty(anyWeights, fc.nat(), fc.nat(255), async (original, place, byte) => {
-    const bytes = encodeSafetensors(original);
+    const bytes = encodeSafetensors(original, { note: 'kept' });
     bytes[place % bytes.length] = byte;
     const result = await read(bytes).catch((error: Error) => error);
-    if (result instanceof Error) return void expect(result).toBeInstanceOf(InputError);
-    for (const { shape, values } of Object.values(result.weights)) {
-      expect(values).toHaveLength(shape.reduce((a, b) => a * b, 1));
-    }
+    if (result instanceof Error) expect(result).toBeInstanceOf(InputError);
+    else expect(result).toMatchObject({ weights: original, metadata: { note: 'kept' } });
   });
   await fc.assert(property, seeded);
 });

@@ -1,35 +1,34 @@
 // Fetches `hf:owner/name[@revision]` into Hugging Face's standard cache: blobs/<hash> holds each file,
 // snapshots/<commit>/ links to them by name, and refs/<revision> names the commit.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, open, readFile, rename, symlink } from 'node:fs/promises';
+import { copyFile, mkdir, readFile, rename, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import {
-  EnvironmentError,
-  InputError,
-  type TaskOptions,
-  codeOf,
-  writeAtomic,
-  writeFileAtomic,
-} from '@parlance/core';
-import type { Response } from 'undici';
+import { EnvironmentError, InputError, type TaskOptions, codeOf, writeFileAtomic } from '@parlance/core';
 import type { HubClient } from './client.js';
 import { hubSettings } from './settings.js';
 
 const PART = String.raw`\w[\w.-]{0,95}`;
 const SOURCE = new RegExp(String.raw`^hf:((?:${PART}/)?${PART})(?:@(${PART}(?:/${PART}){0,8}))?$`);
 const COMMIT = /^[0-9a-f]{40}$/;
-// Only data is fetched: never code, and never pickled weights.
+// Only data is fetched: never code.
 const PARLANCE_FILES = new RegExp(String.raw`^(members/\d+/)*${PART}\.(json|txt|safetensors)$`);
-const PUBLISHED_FILES =
-  /^(model\.safetensors|(config|tokenizer|tokenizer_config|modules|sentence_bert_config|\d+_Pooling\/config)\.json)$/;
+const PUBLISHED_SETTINGS =
+  /^(config|config_sentence_transformers|tokenizer|tokenizer_config|modules|sentence_bert_config|\d+_Pooling\/config)\.json$/;
+/** The first of these that a repository has. */
+const PUBLISHED_WEIGHTS = ['model.safetensors', 'pytorch_model.bin'];
+
+export interface HubOptions extends TaskOptions {
+  /** Sees a published encoder's folder once it has all but the weights. If it throws, they are not fetched. */
+  beforeWeights?: (folder: string) => Promise<unknown>;
+}
 
 export function isHubSource(source: string): boolean {
   return source.startsWith('hf:');
 }
 
 /** The local folder of a hub model: a Parlance model if the repository has a model.json, or a published encoder. */
-export async function fetchHubFolder(source: string, options: TaskOptions = {}): Promise<string> {
+export async function fetchHubFolder(source: string, options: HubOptions = {}): Promise<string> {
   const match = SOURCE.exec(source);
   if (!match)
     throw new InputError(`"${source}" is not a hub name. Write hf:owner/name or hf:owner/name@revision.`);
@@ -48,24 +47,30 @@ export async function fetchHubFolder(source: string, options: TaskOptions = {}):
   try {
     let listing: Awaited<ReturnType<HubClient['list']>>;
     try {
-      listing = await client.list(revision);
+      // With a copy at hand, nobody should wait for a hub that is down.
+      listing = await client.list(revision, cached ? 0 : undefined);
     } catch (error) {
       if (!cached || !(error instanceof EnvironmentError)) throw error;
       options.onWarning?.(`The hub cannot be reached, so the cached copy of ${repository} is used.`);
       return cached;
     }
     const { commit, files } = listing;
-    const wanted = files.includes('model.json') ? PARLANCE_FILES : PUBLISHED_FILES;
     const snapshot = join(root, 'snapshots', commit);
-    for (const file of files.filter((name) => wanted.test(name)).sort(weightsLast)) {
-      if (existsSync(join(snapshot, file))) continue;
-      const { response, etag = '' } = await client.open(commit, file);
-      const blob = join(root, 'blobs', /^[\w-]{1,128}$/.test(etag) ? etag : randomUUID());
-      if (existsSync(blob)) await response.body?.cancel();
-      else await writeAtomic(blob, (path) => save(response, etag, path, { ...options, file, client }));
-      await link(blob, join(snapshot, file));
-    }
+    const fetchAll = async (names: string[]): Promise<void> => {
+      for (const file of names.filter((name) => !existsSync(join(snapshot, name)))) {
+        await link(await client.download(commit, file, join(root, 'blobs')), join(snapshot, file));
+      }
+    };
     await mkdir(snapshot, { recursive: true });
+    if (files.includes('model.json')) {
+      await fetchAll(files.filter((name) => PARLANCE_FILES.test(name)).sort(weightsLast));
+    } else {
+      await fetchAll(files.filter((name) => PUBLISHED_SETTINGS.test(name)));
+      if (files.includes('config.json')) {
+        await options.beforeWeights?.(snapshot);
+        await fetchAll(PUBLISHED_WEIGHTS.filter((name) => files.includes(name)).slice(0, 1));
+      }
+    }
     if (!COMMIT.test(revision) && cached !== snapshot)
       await writeFileAtomic(join(root, 'refs', revision), commit);
     return snapshot;
@@ -84,32 +89,6 @@ async function cachedSnapshot(root: string, revision: string): Promise<string | 
   const commit = existsSync(ref) ? (await readFile(ref, 'utf8')).trim() : revision;
   const snapshot = join(root, 'snapshots', commit);
   return COMMIT.test(commit) && existsSync(snapshot) ? snapshot : undefined;
-}
-
-async function save(
-  response: Response,
-  etag: string,
-  path: string,
-  { file, client, onProgress }: TaskOptions & { file: string; client: HubClient },
-): Promise<void> {
-  const total = Number(response.headers.get('content-length')) || undefined;
-  const reader = (response.body as ReadableStream<Uint8Array> | null)?.getReader();
-  const hash = createHash('sha256');
-  const output = await open(path, 'w');
-  try {
-    for (let done = 0; ;) {
-      const chunk = (await reader?.read().catch((error: unknown) => client.fail(error)))?.value;
-      if (!chunk) break;
-      hash.update(chunk);
-      await output.appendFile(chunk);
-      onProgress?.({ task: `downloading ${file}`, done: (done += chunk.length), total });
-    }
-  } finally {
-    await output.close();
-  }
-  // A large file is named by its SHA-256.
-  if (/^[0-9a-f]{64}$/.test(etag) && hash.digest('hex') !== etag)
-    client.fail(new Error(`${file} arrived damaged`));
 }
 
 async function link(blob: string, path: string): Promise<void> {

@@ -11,6 +11,7 @@ import {
   refuseOverwrite,
   writeAtomic,
 } from '@parlance/core';
+import { Checksum } from '@parlance/core/internal';
 import type { Weights } from '@parlance/engine';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { z } from 'zod';
@@ -51,9 +52,9 @@ export function isModelFolder(path: string): boolean {
 
 /** Call it before long work. Not even `force` replaces a folder that holds something other than a model. */
 export function refuseModelOverwrite(folder: string, force: boolean | undefined): void {
-  if (!existsSync(folder)) return;
+  if (!existsSync(folder)) return refuseOverwrite(folder, force);
   const isFolder = statSync(folder).isDirectory();
-  if (isFolder && readdirSync(folder).length === 0) return;
+  if (isFolder && readdirSync(folder).length === 0) return refuseOverwrite(folder, true);
   if (!isModelFolder(folder)) {
     throw new InputError(
       `${folder} exists and is not a model folder, so it is never replaced. Choose another path.`,
@@ -93,10 +94,11 @@ async function writeFolder(stored: StoredModel, folder: string): Promise<void> {
   await writeFile(join(folder, MODEL_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
   await writeFile(join(folder, CARD_FILE), modelCard(stored));
   const weights = { ...withPrefix('encoder.', encoder?.weights), ...withPrefix('scorer.', scorer.weights) };
-  await writeFile(join(folder, WEIGHTS_FILE), encodeSafetensors(weights));
-  for (const [file, text] of Object.entries({ ...encoder?.files, ...scorer.files })) {
-    await writeFile(join(folder, file), text);
-  }
+  const texts = Object.entries({ ...encoder?.files, ...scorer.files });
+  // The weights also vouch for the text files, such as the vocabulary that names their rows.
+  const checksums = Object.fromEntries(texts.map(([file, text]) => [checksumKey(file), checksumOf(text)]));
+  await writeFile(join(folder, WEIGHTS_FILE), encodeSafetensors(weights, checksums));
+  for (const [file, text] of texts) await writeFile(join(folder, file), text);
   for (const [index, member] of (members ?? []).entries())
     await writeFolder(member, memberFolder(folder, index));
 }
@@ -107,9 +109,17 @@ export async function readModelFolder(folder: string, depth = 0): Promise<Stored
   if (members && depth >= MAX_MEMBER_DEPTH) {
     throw new InputError(`${path}: members may be nested at most ${MAX_MEMBER_DEPTH} deep.`);
   }
-  const { weights } = await readSafetensors(join(folder, WEIGHTS_FILE));
+  const { weights, metadata } = await readSafetensors(join(folder, WEIGHTS_FILE));
+  const readChecked = async (file: string): Promise<string> => {
+    const text = await readText(join(folder, file));
+    const expected = metadata[checksumKey(file)];
+    if (expected === undefined || expected === checksumOf(text)) return text;
+    throw new InputError(
+      `${join(folder, file)} is damaged or belongs to another model: it does not match its checksum. Copy the whole model folder again.`,
+    );
+  };
   const readPart = async (prefix: string, entry: z.output<typeof partSchema>): Promise<StoredPart> => {
-    const files = entry.files.map(async (file) => [file, await readText(join(folder, file))] as const);
+    const files = entry.files.map(async (file) => [file, await readChecked(file)] as const);
     return {
       ...entry,
       weights: withoutPrefix(prefix, weights),
@@ -148,6 +158,15 @@ async function readText(path: string): Promise<string> {
     throw new InputError(`${path}: a model's text file may hold at most 256 MB.`);
   // TextDecoder drops the byte-order mark that an editor may have added.
   return new TextDecoder().decode(await readFile(path));
+}
+
+function checksumKey(file: string): string {
+  return `parlance.checksum.${file}`;
+}
+
+/** Git and editors change line ends and byte-order marks, and that is no damage. */
+function checksumOf(text: string): string {
+  return new Checksum().add(text.replace(/^\uFEFF|\r(?=\n)/g, '')).toString();
 }
 
 function memberFolder(folder: string, index: number): string {

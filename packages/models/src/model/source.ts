@@ -4,14 +4,17 @@ import { join } from 'node:path';
 import { InputError } from '@parlance/core';
 import { isPublishedFolder } from '../encoders/transformer/backbone.js';
 import { readPublishedModel } from '../encoders/transformer/pretrained.js';
+import { readArchitecture, readPooling } from '../encoders/transformer/published-settings.js';
 import { fetchHubFolder, isHubSource } from '../hub/download.js';
-import type { InferenceOptions } from '../parts.js';
 import type { StoredModel } from './description.js';
 import { isModelFolder, readModelFolder } from './folder.js';
+import type { LoadOptions } from './load.js';
 
 /** The model as plain data. No runtime is loaded. */
-export async function readModel(source: string, options: InferenceOptions = {}): Promise<StoredModel> {
-  const local = isHubSource(source) ? await fetchHubFolder(source, options) : source;
+export async function readModel(source: string, options: LoadOptions = {}): Promise<StoredModel> {
+  const local = isHubSource(source)
+    ? await fetchHubFolder(source, { ...options, beforeWeights: checkPublished })
+    : source;
   const folder = [local, join(local, 'model')].find(isModelFolder);
   if (folder) return readModelFolder(folder);
   if (isPublishedFolder(local)) return readPublishedModel(local, source);
@@ -22,4 +25,9 @@ export async function readModel(source: string, options: InferenceOptions = {}):
   }
   const found = existsSync(local) ? 'holds no model.json or config.json' : 'does not exist';
   throw new InputError(`${source} ${found}. Name a model folder, a run folder or hf:owner/name.`);
+}
+
+async function checkPublished(folder: string): Promise<void> {
+  await readArchitecture(folder);
+  await readPooling(folder);
 }
