@@ -1,32 +1,51 @@
 // Creates TensorFlow's eager context with the wanted threads and device.
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { EnvironmentError, range } from '@parlance/core';
 import type { Device } from '../../tensor-data.js';
 import type { CApi, Pointer } from './c-api.js';
 
-function varint(value: number): number[] {
-  return value < 128 ? [value] : [(value & 127) | 128, ...varint(value >> 7)];
+const { Varint, LengthDelimited } = WireType;
+
+/** A serialised ConfigProto. The field numbers are those of tensorflow/core/protobuf/config.proto. */
+export function configProto(device: Device, threads: number): Uint8Array {
+  const writer = new BinaryWriter();
+  writer.tag(1, LengthDelimited).fork(); // device_count
+  writer.tag(1, LengthDelimited).string('GPU');
+  writer.tag(2, Varint).int32(device === 'gpu' ? 1 : 0);
+  writer.join();
+  writer.tag(2, Varint).int32(threads); // intra_op_parallelism_threads
+  writer.tag(5, Varint).int32(Math.min(threads, 2)); // inter_op_parallelism_threads
+  writer.tag(6, LengthDelimited).fork().tag(4, Varint).bool(true).join(); // gpu_options.allow_growth
+  writer.tag(7, Varint).bool(true); // allow_soft_placement: shape arithmetic stays on the host
+  // experimental.collective_group_leader, which has no effect until collectives are enabled.
+  writer.tag(16, LengthDelimited).fork().tag(1, LengthDelimited).string(taskName(0)).join();
+  return writer.finish();
 }
 
-/** One field of a protocol buffer: a number, or nested bytes. */
-function field(number: number, value: number | number[]): number[] {
-  return Array.isArray(value) ? [(number << 3) | 2, value.length, ...value] : [number << 3, ...varint(value)];
+/** A serialised ServerDef (tensorflow_server.proto): one job, with a task at each of `addresses`. */
+export function serverDef(addresses: readonly string[], rank: number, config: Uint8Array): Uint8Array {
+  const writer = new BinaryWriter();
+  writer.tag(1, LengthDelimited).fork().tag(1, LengthDelimited).fork(); // cluster.job
+  writer.tag(1, LengthDelimited).string('worker'); // name
+  for (const [task, address] of addresses.entries()) {
+    writer.tag(2, LengthDelimited).fork(); // tasks
+    writer.tag(1, Varint).int32(task).tag(2, LengthDelimited).string(address).join();
+  }
+  writer.join().join();
+  writer.tag(2, LengthDelimited).string('worker'); // job_name
+  writer.tag(3, Varint).int32(rank); // task_index
+  writer.tag(4, LengthDelimited).bytes(config); // default_session_config
+  writer.tag(5, LengthDelimited).string('grpc'); // protocol
+  return writer.finish();
 }
 
-/** A serialised ConfigProto (tensorflow/core/protobuf/config.proto). */
-function config(device: Device, threads: number): Uint8Array {
-  const deviceCount = [...field(1, [...Buffer.from('GPU')]), ...field(2, device === 'gpu' ? 1 : 0)];
-  return Uint8Array.from([
-    ...field(1, deviceCount),
-    ...field(2, threads), // intra_op_parallelism_threads
-    ...field(5, Math.min(threads, 2)), // inter_op_parallelism_threads
-    ...field(6, field(4, 1)), // gpu_options.allow_growth
-    ...field(7, 1), // allow_soft_placement: shape arithmetic stays on the host
-  ]);
+export function taskName(rank: number): string {
+  return `/job:worker/replica:0/task:${rank}`;
 }
 
 export function createContext(api: CApi, device: Device, threads: number): Pointer {
   const options = api.TFE_NewContextOptions();
-  const bytes = config(device, threads);
+  const bytes = configProto(device, threads);
   api.TFE_ContextOptionsSetConfig(options, bytes, bytes.length);
   const context = api.TFE_NewContext(options);
   api.TFE_DeleteContextOptions(options);

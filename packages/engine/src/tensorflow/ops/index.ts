@@ -5,6 +5,7 @@ import type { Precision } from '../hardware.js';
 import { gelu, layerNorm } from './activations.js';
 import { addBias, matMul } from './dense.js';
 import { differentiable, scaleGradient } from './differentiable.js';
+import { type MaskKey, dropoutMask } from './dropout-mask.js';
 import { inverse, logDeterminant } from './linear-algebra.js';
 import { lstm, reverseSequences } from './lstm.js';
 import { uniform } from './random.js';
@@ -26,6 +27,14 @@ export interface Ops {
   segmentSum(x: Tensor, segments: Tensor, count: number): Tensor;
   /** Uniform in [0, 1), decided wholly by `seed`, an int32 pair. */
   uniform(shape: number[], seed: Tensor): Tensor;
+  /** A scaled mask that is the same however a batch is cut or padded. */
+  dropoutMask(
+    shape: number[],
+    rate: number,
+    seed: Tensor,
+    maskNumber: number,
+    keys?: readonly MaskKey[],
+  ): Tensor;
 }
 
 export function createOps(engine: Engine, precision: Precision = 'float32'): Ops {
@@ -51,5 +60,6 @@ export function createOps(engine: Engine, precision: Precision = 'float32'): Ops
         gradients: (dy, [segments]) => [tf.gather(dy, segments)],
       })),
     uniform: (...args) => uniform(engine, ...args),
+    dropoutMask: (...args) => dropoutMask(engine, ...args),
   };
 }
