@@ -1,4 +1,5 @@
 // The data model: what one speaker said in one conversation, or one written text.
+import type { Trimming } from './text/trim.js';
 
 export const SPLITS = ['train', 'dev', 'test'] as const;
 export type Split = (typeof SPLITS)[number];
@@ -31,4 +32,13 @@ export interface DocumentEntry extends DocumentLabels {
   wordCount: number;
   /** Equal for equal texts. */
   textHash: string;
+  /** The speaker's name in the corpus that the document comes from, if `joinCorpora` had to change it. */
+  sourceSpeaker?: string;
+  /** In joined corpora: how this document was trimmed, if its source skipped more utterances than the others. */
+  trimming?: Trimming;
+}
+
+/** The name by which a model remembers the speaker: the same whether or not the corpus is joined to others. */
+export function lastingSpeaker({ speaker, sourceSpeaker }: DocumentEntry): string | undefined {
+  return sourceSpeaker ?? speaker;
 }

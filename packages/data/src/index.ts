@@ -2,6 +2,7 @@ export { copyWithSplits, openCorpus, saveCorpus, writeCorpus } from './corpus/co
 export { type EmbeddingSource, writeEmbeddings } from './corpus/embeddings-file.js';
 export type { Corpus } from './corpus/corpus.js';
 export { indexedCorpus, memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
+export { joinCorpora, openCorpora } from './corpus/join-corpora.js';
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
 export type { Batch, Epoch, Sample, Sampler } from './sampling/sampler.js';
 export { type SplitOptions, assignSplits, splitsLike } from './splits/assign-splits.js';

@@ -19,4 +19,6 @@ export interface ScoredTrial extends Trial {
   probability?: number;
   leftSpeaker?: string;
   rightSpeaker?: string;
+  /** The domain of both documents, if they share one. */
+  domain?: string;
 }

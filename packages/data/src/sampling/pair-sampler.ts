@@ -1,10 +1,19 @@
 // The re-sampler of Boenninghoff et al. (2020): fresh pairs every epoch, each document in at most one, in four
 // classes: same or different speaker, by same or different topic.
-import { InputError, Random, chunks, groupBy, range } from '@parlance/core';
+import { InputError, Random, chunks, groupBy, range, sum } from '@parlance/core';
 import { z } from 'zod';
 import type { Corpus } from '../corpus/corpus.js';
 import { labelCodes } from '../corpus/label-codes.js';
-import { type Sample, type Sampler, drawableRows, halves } from './sampler.js';
+import { type DomainDrawer, drawEpoch, filledBatches } from './domain-batches.js';
+import {
+  SAMPLER_VERSION,
+  type Sample,
+  type Sampler,
+  drawableRows,
+  halves,
+  speakerCodes,
+  unlabelledSchema,
+} from './sampler.js';
 import { TopicPool } from './topic-pool.js';
 
 const probability = z.number().min(0).max(1).default(0.5);
@@ -17,6 +26,7 @@ export const pairSamplerSchema = z.strictObject({
   sameTopic: probability.describe('δ₃: the chance that a different-speaker pair has one topic'),
   balance: z.boolean().default(true).describe('As many positives as negatives within each topic class'),
   halves: z.boolean().default(true).describe('Let the halves of a document be a same-topic positive'),
+  unlabelled: unlabelledSchema,
 });
 
 export type PairSamplerSettings = z.output<typeof pairSamplerSchema>;
@@ -35,54 +45,56 @@ interface TopicClass {
   negatives: Pair[];
 }
 
+/** Batches of same-speaker and different-speaker pairs from `rows`, each batch from one domain. */
 export function pairSampler(
   corpus: Corpus,
   rows: readonly number[],
-  given: PairSamplerSettings,
+  settings: PairSamplerSettings,
   seed: number,
 ): Sampler {
-  const drawable = drawableRows(corpus, rows);
-  const speakerOf = labelCodes(corpus.entries, 'speaker');
+  const drawable = drawableRows(corpus, rows, settings.unlabelled);
+  const speakerOf = speakerCodes(corpus);
   const topicOf = labelCodes(corpus.entries, 'topic');
-  const population = {
-    rowsBySpeaker: [...groupBy(drawable, (row) => speakerOf[row]).values()],
-    speakerOf,
-    topicOf,
-  };
-  const hasTopics = drawable.some((row) => topicOf[row] !== topicOf[drawable[0]]);
-  const settings = hasTopics ? given : { ...given, differentTopic: 0, sameTopic: 1 };
-  const draw = (index: number): Pair[] => drawEpoch(population, settings, new Random(seed, 'pairs', index));
   const isPositive = ([left, right]: Pair): boolean => speakerOf[left.row] === speakerOf[right.row];
+  const domains = drawable
+    .map((own) => pairDrawer(own, { speakerOf, topicOf }, settings, seed))
+    .filter(({ first }) => first.some(isPositive) && !first.every(isPositive));
 
-  const first = draw(0);
-  const size = `${drawable.length} documents by ${population.rowsBySpeaker.length} speakers`;
-  if (!first.some(isPositive) || first.every(isPositive)) {
+  const speakers = new Set(drawable.flat().map((row) => speakerOf[row])).size;
+  const size = `${drawable.flat().length} documents by ${speakers} speakers`;
+  if (domains.length === 0) {
     throw new InputError(
       `The pairs sampler needs same-speaker and different-speaker pairs, and the training data (${size}) does not ` +
-        `give both${settings.balance ? ' within a topic class' : ''}. Add speakers with several documents, ` +
+        `give both${settings.balance ? ' within a topic class' : ''}${drawable.length > 1 ? ' in any domain' : ''}. ` +
+        'Add speakers with several documents, ' +
         'or leave the probabilities, sampler.halves and sampler.balance at their defaults.',
     );
   }
-  if (first.length < settings.pairs) {
+  const available = sum(domains.map(({ first }) => first.length));
+  if (available < settings.pairs) {
     throw new InputError(
-      `A batch of ${settings.pairs} pairs is impossible: the training data (${size}) gives about ${first.length} ` +
-        `pairs an epoch. Set sampler.pairs to ${first.length} or less, or add documents.`,
+      `A batch of ${settings.pairs} pairs is impossible: the training data (${size}) gives about ${available} ` +
+        `pairs an epoch. Set sampler.pairs to ${available} or less, or add documents.`,
     );
   }
 
   return {
-    epoch(index) {
-      const drawn = draw(index);
-      // On a tiny corpus, an unlucky epoch may fall short of one batch.
-      const pairs = drawn.length < settings.pairs ? [...drawn, ...first].slice(0, settings.pairs) : drawn;
-      pairs.length -= pairs.length % settings.pairs;
+    version: SAMPLER_VERSION,
+    epoch(index, version = SAMPLER_VERSION) {
+      const batches = drawEpoch(domains, {
+        seed,
+        purpose: 'pairs',
+        index,
+        ...(version > 1 && { speakerOf }),
+      });
+      const pairs = chunks(batches.flat(), 2);
       const count = (positive: boolean, sameTopic: boolean): number =>
         pairs.filter(
           (pair) =>
             isPositive(pair) === positive && (topicOf[pair[0].row] === topicOf[pair[1].row]) === sameTopic,
         ).length;
       return {
-        batches: chunks(pairs, settings.pairs).map((batch) => batch.flat()),
+        batches,
         counts: {
           same_speaker_same_topic: count(true, true),
           same_speaker_different_topic: count(true, false),
@@ -94,7 +106,36 @@ export function pairSampler(
   };
 }
 
-function drawEpoch(population: Population, settings: PairSamplerSettings, random: Random): Pair[] {
+/** `first` shows what the domain can give. */
+function pairDrawer(
+  rows: readonly number[],
+  labels: Omit<Population, 'rowsBySpeaker'>,
+  given: PairSamplerSettings,
+  seed: number,
+): DomainDrawer & { first: Pair[] } {
+  const hasTopics = rows.some((row) => labels.topicOf[row] !== labels.topicOf[rows[0]]);
+  const settings = hasTopics ? given : { ...given, differentTopic: 0, sameTopic: 1 };
+  const pairsOf = (own: readonly number[], random: Random): Pair[] => {
+    const rowsBySpeaker = [...groupBy(own, (row) => labels.speakerOf[row]).values()];
+    return drawPairs({ ...labels, rowsBySpeaker }, settings, random);
+  };
+  const first = pairsOf(rows, new Random(seed, 'pairs', 0));
+  return {
+    rows,
+    first,
+    draw(own, random) {
+      const drawn = pairsOf(own, random);
+      // A small domain, or an unlucky epoch of a tiny corpus, may fall short of one batch.
+      const pairs =
+        drawn.length < settings.pairs
+          ? [...drawn, ...first].slice(0, settings.pairs)
+          : drawn.slice(0, drawn.length - (drawn.length % settings.pairs));
+      return filledBatches(pairs.flat(), 2 * settings.pairs);
+    },
+  };
+}
+
+function drawPairs(population: Population, settings: PairSamplerSettings, random: Random): Pair[] {
   const { rowsBySpeaker, speakerOf, topicOf } = population;
   const classes = [true, false].map((sameTopic): TopicClass => ({ sameTopic, positives: [], negatives: [] }));
   const shared = new TopicPool(topicOf, random);

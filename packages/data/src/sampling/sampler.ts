@@ -1,5 +1,8 @@
 // What every sampler gives the training loop.
+import { groupBy } from '@parlance/core';
+import { z } from 'zod';
 import type { Corpus } from '../corpus/corpus.js';
+import { UNKNOWN, labelCodes } from '../corpus/label-codes.js';
 
 /** A document, or one of its two disjoint halves. */
 export interface Sample {
@@ -16,16 +19,35 @@ export interface Epoch {
   counts: Record<string, number>;
 }
 
+/** Version 1 drew every document in every epoch, however many of them one speaker had. */
+export const SAMPLER_VERSION = 2;
+
 export interface Sampler {
-  /** Depends only on the seed and `index`, so a resumed run draws the same batches. */
-  epoch(index: number): Epoch;
+  /** Raised when the same seed comes to give other batches. A run records it. */
+  readonly version?: number;
+  /**
+   * Depends only on the seed and `index`, so a resumed run draws the same batches. For that, a run that began under
+   * an earlier `version` passes that.
+   */
+  epoch(index: number, version?: number): Epoch;
 }
 
-/** The rows that can be drawn: those with a speaker, and with enough words to halve. */
-export function drawableRows(corpus: Corpus, rows: readonly number[]): number[] {
-  return rows.filter(
-    (row) => corpus.entries[row].speaker !== undefined && corpus.entries[row].wordCount >= 2,
+export const unlabelledSchema = z
+  .boolean()
+  .optional()
+  .describe('Learn from documents without a speaker too, each taken as a person of its own');
+
+/** The rows of each domain that can be drawn: those with enough words to halve and, unless `unlabelled`, a speaker. */
+export function drawableRows({ entries }: Corpus, rows: readonly number[], unlabelled = false): number[][] {
+  const drawable = rows.filter(
+    (row) => (unlabelled || entries[row].speaker !== undefined) && entries[row].wordCount >= 2,
   );
+  return [...groupBy(drawable, (row) => entries[row].domain ?? '').values()];
+}
+
+/** By row. A document without a speaker has a code of its own: two such are probably two people. */
+export function speakerCodes({ entries }: Corpus): Int32Array {
+  return labelCodes(entries, 'speaker').map((code, row) => (code === UNKNOWN ? entries.length + row : code));
 }
 
 export function halves(first: number, second: number): Sample[] {

@@ -1,9 +1,19 @@
 // Batches of N different speakers with two documents each, for losses that use every pair in a batch.
-import { InputError, Random, groupBy, sum } from '@parlance/core';
+import { InputError, type Random, groupBy, sum } from '@parlance/core';
 import { z } from 'zod';
 import type { Corpus } from '../corpus/corpus.js';
 import { knownEqual, labelCodes } from '../corpus/label-codes.js';
-import { type Batch, type Sample, type Sampler, drawableRows, halves } from './sampler.js';
+import { type DomainDrawer, drawEpoch, filledBatches } from './domain-batches.js';
+import {
+  type Batch,
+  SAMPLER_VERSION,
+  type Sample,
+  type Sampler,
+  drawableRows,
+  halves,
+  speakerCodes,
+  unlabelledSchema,
+} from './sampler.js';
 
 export const speakerSamplerSchema = z.strictObject({
   kind: z.literal('speakers'),
@@ -15,6 +25,7 @@ export const speakerSamplerSchema = z.strictObject({
     .max(1)
     .default(0.5)
     .describe("The share of speakers who enter a batch together with their conversation partner's side"),
+  unlabelled: unlabelledSchema,
 });
 
 export type SpeakerSamplerSettings = z.output<typeof speakerSamplerSchema>;
@@ -30,45 +41,62 @@ interface Population {
 /** One speaker's two samples, or those of two partners, who enter a batch together. */
 type Party = Sample[][];
 
+/** Batches of speakers from `rows`, with two samples of each. A batch is from one domain. */
 export function speakerSampler(
   corpus: Corpus,
   rows: readonly number[],
   settings: SpeakerSamplerSettings,
   seed: number,
 ): Sampler {
-  const drawable = drawableRows(corpus, rows);
-  const speakerOf = labelCodes(corpus.entries, 'speaker');
-  const population: Population = {
-    rowsOf: groupBy(drawable, (row) => speakerOf[row]),
-    conversations: [...groupBy(drawable, (row) => corpus.entries[row].conversation).values()].filter(
-      ({ length }) => length > 1,
-    ),
-    speakerOf,
+  const labels = {
+    speakerOf: speakerCodes(corpus),
     conversationOf: labelCodes(corpus.entries, 'conversation'),
   };
-  const available = population.rowsOf.size;
+  const { speakerOf } = labels;
+  const drawable = drawableRows(corpus, rows, settings.unlabelled);
+  const sizes = drawable.map((own) => new Set(own.map((row) => speakerOf[row])).size);
+  const available = sizes.reduce((most, size) => Math.max(most, size), 0);
   const speakers = settings.allowFewer
     ? Math.max(Math.min(settings.speakers, available), 2)
     : settings.speakers;
   if (available < speakers) {
     throw new InputError(
-      `A batch of ${speakers} speakers is impossible: the training data has ${available}. ` +
+      `A batch of ${speakers} speakers is impossible: the training data has ${available}` +
+        `${sizes.length > 1 ? ' in its largest domain' : ''}. ` +
         (available < 2
           ? 'At least two are needed.'
           : `Set sampler.speakers to ${available} or less, or add speakers.`),
     );
   }
+  const draw: DomainDrawer['draw'] = (own, random) => {
+    const conversations = [...groupBy(own, (row) => corpus.entries[row].conversation).values()];
+    const population = {
+      ...labels,
+      rowsOf: groupBy(own, (row) => speakerOf[row]),
+      conversations: conversations.filter(({ length }) => length > 1),
+    };
+    const parties = drawParties(population, settings.partners, random);
+    // The speakers of a domain that is smaller than a batch are in it more than once.
+    const seated = pack(parties, population, Math.min(speakers, population.rowsOf.size), random);
+    return filledBatches(seated.flat(), 2 * speakers);
+  };
+  const domains = drawable.filter((_, domain) => sizes[domain] > 1).map((own) => ({ rows: own, draw }));
   return {
-    epoch(index) {
-      const random = new Random(seed, 'speakers', index);
-      const batches = pack(drawParties(population, settings.partners, random), population, speakers, random);
+    version: SAMPLER_VERSION,
+    epoch(index, version = SAMPLER_VERSION) {
+      const batches = drawEpoch(domains, {
+        seed,
+        purpose: 'speakers',
+        index,
+        ...(version > 1 && { speakerOf }),
+      });
       const samples = batches.flat();
       return {
         batches,
         counts: {
           documents: new Set(samples.map(({ row }) => row)).size,
           halved_documents: samples.filter(({ half }) => half === 'first').length,
-          partnered_speakers: sum(batches.map((batch) => countPartnered(batch, population))),
+          partnered_speakers: sum(batches.map((batch) => countPartnered(batch, labels))),
         },
       };
     },
@@ -151,7 +179,10 @@ function pack(parties: Party[], population: Population, size: number, random: Ra
   return random.shuffled(batches);
 }
 
-function countPartnered(batch: Batch, { speakerOf, conversationOf }: Population): number {
+function countPartnered(
+  batch: Batch,
+  { speakerOf, conversationOf }: Pick<Population, 'speakerOf' | 'conversationOf'>,
+): number {
   const isPartnered = ({ row }: Sample): boolean =>
     batch.some(
       (other) => knownEqual(conversationOf, row, other.row) && speakerOf[row] !== speakerOf[other.row],

@@ -1,7 +1,7 @@
 // Assigns documents to train, dev and test, from their labels and sizes alone.
 import { InputError, Random, type TaskOptions, groupBy } from '@parlance/core';
 import type { Corpus } from '../corpus/corpus.js';
-import { type DocumentEntry, SPLITS, type Split } from '../document.js';
+import { type DocumentEntry, SPLITS, type Split, lastingSpeaker } from '../document.js';
 import { bySpeaker } from './by-speaker.js';
 import { closedSet, openSet } from './open-and-closed.js';
 
@@ -23,7 +23,10 @@ export interface SplitOptions extends Pick<TaskOptions, 'onWarning'> {
 const COPIES = 'the same text is in another split';
 const SPLITTERS = { speakers: bySpeaker, open: openSet, closed: closedSet };
 
-/** The split of each row, for `withSplits`. A document that fits no split has none, and `onWarning` hears why. */
+/**
+ * The split of each row, for `withSplits`. Each domain is shared out by itself, except in an `open` split. A document
+ * that fits no split has none, and `onWarning` hears why.
+ */
 export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split | undefined)[] {
   const { seed = 0, dev = 0.2, test = 0.2, kind = 'speakers', onWarning } = options;
   if (!(dev >= 0 && test >= 0 && dev + test < 1)) {
@@ -35,6 +38,8 @@ export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split
   const names = SPLITS.filter((name) => shareOf[name] > 0);
   const entries = corpus.entries
     .filter(({ speaker }) => speaker !== undefined)
+    // One name in two joined corpora may be one person, who must not be in two splits.
+    .map((entry) => (entry.sourceSpeaker ? { ...entry, speaker: lastingSpeaker(entry) } : entry))
     .sort((one, other) => (one.id < other.id ? -1 : 1));
   const speakers = new Set(entries.map(({ speaker }) => speaker)).size;
   const needed = kind === 'closed' ? 2 : 2 * names.length;
@@ -50,16 +55,24 @@ export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split
   leaveOut(corpus.entries.length - entries.length, 'they have no speaker');
 
   const shares = names.map((name) => shareOf[name]);
-  const parts = SPLITTERS[kind](entries, shares, new Random(seed, 'split', kind));
-  leaveOut(
-    parts.filter((part) => part === undefined).length,
-    "their topic is unknown, or not in their speaker's split",
-  );
-
   const splits = corpus.entries.map((): Split | undefined => undefined);
-  parts.forEach((part, index) => {
-    if (part !== undefined) splits[corpus.rowOf(entries[index].id)!] = names[part];
-  });
+  // A topic may span domains, and an open split must keep it whole.
+  const { large, small } = kind === 'open' ? { large: [entries], small: [] } : domainsOf(entries, needed);
+  let unplaced = 0;
+  for (const own of large) {
+    SPLITTERS[kind](own, shares, new Random(seed, 'split', kind)).forEach((part, index) => {
+      if (part === undefined) unplaced++;
+      else splits[corpus.rowOf(own[index].id)!] = names[part];
+    });
+  }
+  for (const { id } of small) splits[corpus.rowOf(id)!] = 'train';
+  if (small.length > 0) {
+    const domains = [...new Set(small.map(({ domain }) => domain ?? 'unnamed'))];
+    onWarning?.(
+      `These domains have fewer than ${needed} speakers, so all are in train: ${domains.join(', ')}.`,
+    );
+  }
+  leaveOut(unplaced, "their topic is unknown, or not in their speaker's split");
   leaveOut(separateCopies(corpus.entries, splits), COPIES);
   const empty = names.find((name) => !splits.includes(name));
   if (empty) {
@@ -76,6 +89,23 @@ export function assignSplits(corpus: Corpus, options: SplitOptions = {}): (Split
     onWarning?.('Every speaker has one document. Trials need speakers with two or more.');
   }
   return splits;
+}
+
+/** Each speaker goes with the domain that has most of their documents. `small` domains cannot be split. */
+function domainsOf(
+  entries: DocumentEntry[],
+  neededSpeakers: number,
+): { large: DocumentEntry[][]; small: DocumentEntry[] } {
+  const homes = new Map<string | undefined, string>();
+  for (const [speaker, own] of groupBy(entries, (entry) => entry.speaker)) {
+    const byDomain = [...groupBy(own, ({ domain = '' }) => domain)];
+    homes.set(speaker, byDomain.sort(([, one], [, other]) => other.length - one.length)[0][0]);
+  }
+  const domains = [...groupBy(entries, ({ speaker }) => homes.get(speaker)).values()];
+  const isLarge = (own: DocumentEntry[]): boolean =>
+    new Set(own.map(({ speaker }) => speaker)).size >= neededSpeakers;
+  if (!domains.some(isLarge)) return { large: [entries], small: [] };
+  return { large: domains.filter(isLarge), small: domains.filter((own) => !isLarge(own)).flat() };
 }
 
 /** The splits that `model` gives the same documents or their speakers, for another transcription of a corpus. */

@@ -1,5 +1,6 @@
 // The usual split: no speaker in two parts, and few conversations cut.
 import { type Random, groupBy, range, sum } from '@parlance/core';
+import { fairShare } from '../corpus/fair-share.js';
 import { labelCodes } from '../corpus/label-codes.js';
 import type { DocumentEntry } from '../document.js';
 import { type Unit, partition } from './partition.js';
@@ -12,13 +13,22 @@ export function bySpeaker(
 ): (number | undefined)[] {
   const speakerOf = labelCodes(entries, 'speaker');
   const leaderOf = joinSpeakersWhoShareText(entries, speakerOf, shares);
+  const counts = [...groupBy(speakerOf, (speaker) => speaker).values()].map(({ length }) => length);
+  const most = fairShare(counts);
   const unitOf = new Int32Array(entries.length);
   const units = [...groupBy(entries.keys(), (index) => leaderOf(speakerOf[index])).values()].map(
     (own, unit): Unit => {
       for (const index of own) unitOf[index] = unit;
-      const speakers = new Set(own.map((index) => speakerOf[index])).size;
-      const words = sum(own.map((index) => entries[index].wordCount));
-      return { speakers, documents: own.length, words, conversations: [] };
+      const speakers = [...groupBy(own, (index) => speakerOf[index]).values()];
+      // A host counts for a fair share only, or one person would fill a part.
+      const weightOf = (index: number): number => Math.min(1, most / counts[speakerOf[index]]);
+      return {
+        speakers: speakers.length,
+        documents: sum(speakers.map(({ length }) => Math.min(length, most))),
+        words: sum(own.map((index) => weightOf(index) * entries[index].wordCount)),
+        conversations: [],
+        isFixed: speakers.some(({ length }) => length > most),
+      };
     },
   );
   let shared = 0;

@@ -1,5 +1,6 @@
 // The two splits of Boenninghoff et al. (2020): nothing shared with training, or everything but the documents.
-import { InputError, type Random, chunks, groupBy } from '@parlance/core';
+import { InputError, type Random, chunks, groupBy, sum } from '@parlance/core';
+import { fairShare } from '../corpus/fair-share.js';
 import type { DocumentEntry } from '../document.js';
 import { partition } from './partition.js';
 
@@ -28,7 +29,8 @@ export function openSet(
   const parts = entries.map((): number | undefined => undefined);
   const filled = shares.map(() => 0);
   const placed = new Set<string | undefined>();
-  for (const own of random.shuffled(groupBy(entries.keys(), (index) => entries[index].speaker).values())) {
+  const { speakers, most } = speakersOf(entries);
+  for (const own of random.shuffled(speakers)) {
     const choices = [...groupBy(own, (index) => partOfTopic.get(entries[index].topic))].map(
       ([part, kept]) => {
         const partners = kept.filter((index) => placed.has(entries[index].conversation)).length;
@@ -38,7 +40,7 @@ export function openSet(
     );
     const [best] = choices.sort((one, other) => other.worth - one.worth);
     if (!best) continue;
-    filled[best.part] += best.kept.length;
+    filled[best.part] += Math.min(best.kept.length, most);
     for (const index of best.kept) {
       parts[index] = best.part;
       if (entries[index].conversation !== undefined) placed.add(entries[index].conversation);
@@ -53,16 +55,24 @@ export function closedSet(
   shares: readonly number[],
   random: Random,
 ): (number | undefined)[] {
-  const pairs = [...groupBy(entries.keys(), (index) => entries[index].speaker).values()]
-    .flatMap((own) => chunks(random.shuffled(own).slice(1), 2))
+  const { speakers, most } = speakersOf(entries);
+  const documents = sum(speakers.map(({ length }) => Math.min(length, most)));
+  const pairs = speakers
+    .flatMap((own) => chunks(random.shuffled(own).slice(1, most), 2))
     .filter(({ length }) => length === 2);
   const parts = entries.map(() => 0);
   const filled = shares.map(() => 0);
   for (const pair of random.shuffled(pairs)) {
-    const fill = shares.map((share, part) => (part === 0 ? 1 : filled[part] / (share * entries.length)));
+    const fill = shares.map((share, part) => (part === 0 ? 1 : filled[part] / (share * documents)));
     const part = fill.indexOf(Math.min(...fill));
     for (const index of pair) parts[index] = part;
     filled[part] += pair.length;
   }
   return parts;
+}
+
+/** The positions of each speaker's entries, and how many of them count towards a part's share. */
+function speakersOf(entries: readonly DocumentEntry[]): { speakers: number[][]; most: number } {
+  const speakers = [...groupBy(entries.keys(), (index) => entries[index].speaker).values()];
+  return { speakers, most: fairShare(speakers.map(({ length }) => length)) };
 }

@@ -8,6 +8,8 @@ export interface Unit {
   words: number;
   /** Numbered from 0; each is shared with another unit. */
   conversations: number[];
+  /** It stays in the part that it is dealt to, so the largest is always in the first. */
+  isFixed?: boolean;
 }
 
 /** How far a part may stray from its share for free. */
@@ -96,7 +98,7 @@ function anneal(units: readonly Unit[], shares: readonly number[], parts: number
   };
 
   const sweeps = Math.min(MAX_SWEEPS, Math.max(MIN_SWEEPS, Math.ceil(MOVE_BUDGET / units.length)));
-  const order = random.shuffled(units.keys());
+  const order = random.shuffled(units.keys()).filter((index) => !units[index].isFixed);
   for (const sweep of range(sweeps + 2)) {
     // The last two sweeps take improvements only.
     const temperature =

@@ -1,5 +1,6 @@
 // Draws the positive and negative pairs of one level.
 import { Random, groupBy } from '@parlance/core';
+import { fairShare, thinned } from '../corpus/fair-share.js';
 import { UNKNOWN, knownDifferent, knownEqual, labelCodes } from '../corpus/label-codes.js';
 import type { DocumentEntry } from '../document.js';
 import type { Level } from '../trial.js';
@@ -10,16 +11,24 @@ export type MatchLabel = 'gender' | 'role';
 export interface DrawSettings {
   seed: number;
   match: readonly MatchLabel[];
-  maxPerSpeaker: number;
+  /** By default 20, and less for a speaker who would otherwise dominate. */
+  maxPerSpeaker?: number;
 }
 
 /** Each round offers every document two new partners. The limit keeps the time linear when few pairs qualify. */
 const MAX_ROUNDS = 100;
+const DEFAULT_MAX_PER_SPEAKER = 20;
+/** A speaker with more than a fair share of the documents gets this share of the positives, or the mean if more. */
+const DOMINANT_SHARE = 0.05;
 
-/** Pairs of positions in `entries`, all of which have a speaker and the labels to match on. */
+/** Pairs of positions in `entries`, which are of one domain and have a speaker and the labels to match on. */
 export class PairDrawer {
   readonly #settings: DrawSettings;
+  readonly #maxPerSpeaker: number;
   readonly #strata: number[][];
+  /** The same with only a fair share of any speaker's documents, or most pairs would be the host's. */
+  readonly #fairStrata: number[][];
+  readonly #dominant: Set<number>;
   readonly #speaker: Int32Array;
   readonly #conversation: Int32Array;
   readonly #topic: Int32Array;
@@ -35,6 +44,14 @@ export class PairDrawer {
     this.#conversation = labelCodes(entries, 'conversation');
     this.#topic = labelCodes(entries, 'topic');
     this.#text = labelCodes(entries, 'textHash');
+
+    this.#maxPerSpeaker = settings.maxPerSpeaker ?? DEFAULT_MAX_PER_SPEAKER;
+    const rows = [...entries.keys()];
+    const speakers = [...groupBy(rows, (row) => this.#speaker[row]).values()];
+    const most = Math.max(fairShare(speakers.map(({ length }) => length)), settings.maxPerSpeaker ?? 0);
+    const kept = new Set(thinned(rows, speakers, most, new Random(settings.seed, 'fair share')));
+    this.#fairStrata = this.#strata.map((stratum) => stratum.filter((row) => kept.has(row)));
+    this.#dominant = new Set(speakers.flatMap((own, speaker) => (own.length > most ? [speaker] : [])));
   }
 
   positives(level: Level): Pair[] {
@@ -48,13 +65,20 @@ export class PairDrawer {
 
   /** As many as there are positives, if the documents give that many. */
   negatives(level: Level): Pair[] {
-    const wanted = this.positives(level).length;
+    const positives = this.positives(level);
     const groups =
-      level === 'base' ? this.#strata : this.#groups(level === 'hard' ? this.#topic : this.#conversation);
+      level === 'base'
+        ? this.#fairStrata
+        : level === 'hard'
+          ? grouped(this.#fairStrata, this.#topic)
+          : grouped(this.#strata, this.#conversation);
     const random = new Random(this.#settings.seed, 'negative trials', level);
     const speaker = this.#speaker;
     // A negative has two speakers, so twice the cap leaves room for as many negatives as positives.
-    const room = new Float64Array(speaker.length).fill(2 * this.#settings.maxPerSpeaker);
+    const room = new Float64Array(speaker.length).fill(2 * this.#maxPerSpeaker);
+    // Where a host is in every conversation, `harder` has no other negatives.
+    if (level !== 'harder')
+      for (const host of this.#dominant) room[host] = 2 * this.#dominantLimit(positives);
     const isOpen = (left: number, right: number): boolean =>
       room[speaker[left]] > 0 && room[speaker[right]] > 0;
     const qualifies = (left: number, right: number): boolean =>
@@ -64,7 +88,7 @@ export class PairDrawer {
       (level === 'harder' || !knownEqual(this.#conversation, left, right));
     const pairs: Pair[] = [];
     for (const [left, right] of candidates(groups, qualifies, random)) {
-      if (pairs.length >= wanted) break;
+      if (pairs.length >= positives.length) break;
       if (!isOpen(left, right)) continue;
       room[speaker[left]]--;
       room[speaker[right]]--;
@@ -80,21 +104,33 @@ export class PairDrawer {
       !knownEqual(this.#conversation, left, right) &&
       (!needsTopics || knownDifferent(this.#topic, left, right));
     const pairs: Pair[] = [];
-    const bySpeaker = groupBy(this.#groups(this.#speaker), ([row]) => this.#speaker[row]);
+    const bySpeaker = groupBy(grouped(this.#fairStrata, this.#speaker), ([row]) => this.#speaker[row]);
     for (const groups of bySpeaker.values()) {
-      let room = this.#settings.maxPerSpeaker;
+      let room = this.#maxPerSpeaker;
       for (const pair of candidates(groups, qualifies, random)) {
         pairs.push(pair);
         if (--room === 0) break;
       }
     }
-    return pairs;
+    const limit = this.#dominantLimit(pairs);
+    return [...groupBy(pairs, ([row]) => this.#speaker[row])].flatMap(([speaker, own]) =>
+      this.#dominant.has(speaker) ? own.slice(0, limit) : own,
+    );
   }
 
-  #groups(codes: Int32Array): number[][] {
-    const codeOf = (row: number): number | undefined => (codes[row] === UNKNOWN ? undefined : codes[row]);
-    return this.#strata.flatMap((rows) => [...groupBy(rows, codeOf).values()]);
+  #dominantLimit(positives: readonly Pair[]): number {
+    if (this.#settings.maxPerSpeaker !== undefined) return this.#maxPerSpeaker;
+    const speakers = new Set(positives.map(([row]) => this.#speaker[row])).size;
+    return Math.min(
+      this.#maxPerSpeaker,
+      Math.ceil(positives.length * Math.max(DOMINANT_SHARE, 1 / speakers)),
+    );
   }
+}
+
+function grouped(strata: readonly number[][], codes: Int32Array): number[][] {
+  const codeOf = (row: number): number | undefined => (codes[row] === UNKNOWN ? undefined : codes[row]);
+  return strata.flatMap((rows) => [...groupBy(rows, codeOf).values()]);
 }
 
 /**

@@ -1,5 +1,5 @@
 // Builds base, hard and harder trials from a corpus's labels.
-import { InputError, Random, type TaskOptions, groupBy } from '@parlance/core';
+import { InputError, Random, type TaskOptions, groupBy, sum } from '@parlance/core';
 import type { Corpus } from '../corpus/corpus.js';
 import type { DocumentEntry, Split } from '../document.js';
 import { LEVELS, type Level, type Trial } from '../trial.js';
@@ -20,13 +20,14 @@ export interface TrialOptions extends Pick<TaskOptions, 'onWarning'> {
   protocol?: 'balanced' | 'paper';
 }
 
-export type TrialCounts = Record<Level, { positive: number; negative: number }>;
+const DOMAINS_NAMED = 5;
 
-const DEFAULT_MAX_PER_SPEAKER = 20;
+export type TrialCounts = Record<Level, { positive: number; negative: number }>;
 
 /**
  * A positive is one speaker in two conversations, and from `hard` on about two topics. A negative is two speakers:
  * in different conversations (`base`), on one topic as well (`hard`), or in the same conversation (`harder`).
+ * Each domain gives the trials that it would give alone.
  */
 export function makeTrials(corpus: Corpus, options: TrialOptions = {}): Trial[] {
   const { split, seed = 0, levels, onWarning } = options;
@@ -34,26 +35,44 @@ export function makeTrials(corpus: Corpus, options: TrialOptions = {}): Trial[] 
   const entries = usableEntries(corpus, options);
   if (entries.length === 0) throw new InputError(explainNoDocuments(corpus, place, options));
   if (options.protocol === 'paper') return drawAsThePaper(entries, place, options);
-  const drawer = makeDrawer(entries, options);
-  const trials: Trial[] = [];
-  for (const level of LEVELS.filter((known) => levels?.includes(known) ?? true)) {
-    const positives = drawer.positives(level);
-    const negatives = drawer.negatives(level);
-    if (negatives.length === 0) {
-      const problem = `No ${level} trials from ${place}: ${explainNoPairs(level, entries, positives, options)}.`;
-      // A corpus of one topic or one conversation may give only a later level, but then it is no benchmark.
-      if (levels || level === 'base') throw new InputError(problem);
-      onWarning?.(problem);
-      continue;
-    }
-    const random = new Random(seed, 'trial order', level);
-    for (const pair of random.shuffled([...positives, ...negatives])) {
-      const first = random.below(2);
-      const [left, right] = [entries[pair[first]], entries[pair[1 - first]]];
-      trials.push({ level, left: left.id, right: right.id, same: left.speaker === right.speaker });
-    }
-  }
-  return trials;
+  const domains = byDomain(entries).map((own) => ({ own, drawer: makeDrawer(own, options) }));
+  return LEVELS.filter((known) => levels?.includes(known) ?? true).flatMap((level) => {
+    const drawn = domains.map(({ own, drawer }) => {
+      const [positives, negatives] = [drawer.positives(level), drawer.negatives(level)];
+      // Positives alone would let the domain give the label away.
+      if (negatives.length === 0)
+        return { own, trials: [], why: explainNoPairs(level, own, positives, options) };
+      return { own, trials: inRandomOrder([...positives, ...negatives], own, level, seed) };
+    });
+    const lacking = drawn.filter(({ why }) => why);
+    if (lacking.length === 0) return drawn.flatMap(({ trials }) => trials);
+    const names = lacking.map(({ own }) => JSON.stringify(own[0].domain ?? '')).slice(0, DOMAINS_NAMED);
+    const more = lacking.length > DOMAINS_NAMED ? ` and ${lacking.length - DOMAINS_NAMED} more` : '';
+    const where = domains.length > 1 ? `, domain ${names.join(', ')}${more}` : '';
+    const problem = `No ${level} trials from ${place}${where}: ${lacking[0].why}.`;
+    // A corpus of one topic or one conversation may give only a later level, but then it is no benchmark.
+    if (lacking.length === domains.length && (levels || level === 'base')) throw new InputError(problem);
+    onWarning?.(problem);
+    return drawn.flatMap(({ trials }) => trials);
+  });
+}
+
+function byDomain(entries: readonly DocumentEntry[]): DocumentEntry[][] {
+  return [...groupBy(entries, ({ domain = '' }) => domain).values()];
+}
+
+function inRandomOrder(
+  pairs: Pair[],
+  entries: readonly DocumentEntry[],
+  level: Level,
+  seed: number,
+): Trial[] {
+  const random = new Random(seed, 'trial order', level);
+  return random.shuffled(pairs).map((pair) => {
+    const first = random.below(2);
+    const [left, right] = [entries[pair[first]], entries[pair[1 - first]]];
+    return { level, left: left.id, right: right.id, same: left.speaker === right.speaker };
+  });
 }
 
 function drawAsThePaper(entries: DocumentEntry[], place: string, options: TrialOptions): Trial[] {
@@ -68,11 +87,14 @@ function drawAsThePaper(entries: DocumentEntry[], place: string, options: TrialO
     throw new InputError(`The paper's protocol caps trials by topic, and no document in ${place} has one.`);
   if (sides.length < entries.length)
     onWarning?.(`${entries.length - sides.length} documents have no topic, and are in no trial.`);
-  // The paper takes its speakers in a drawn order.
-  const speakers = new Random(seed, 'speaker order').shuffled(
-    groupBy(sides, ({ speaker }) => speaker).values(),
-  );
-  const byLevel = groupBy(paperTrials(speakers.flat(), split, seed), ({ level }) => level);
+  const drawn = byDomain(sides).flatMap((own) => {
+    // The paper takes its speakers in a drawn order.
+    const speakers = new Random(seed, 'speaker order').shuffled(
+      groupBy(own, ({ speaker }) => speaker).values(),
+    );
+    return paperTrials(speakers.flat(), split, seed);
+  });
+  const byLevel = groupBy(drawn, ({ level }) => level);
   return LEVELS.filter((level) => levels?.includes(level) ?? true).flatMap((level) => {
     const trials = byLevel.get(level) ?? [];
     const lacking = [true, false].find((same) => !trials.some((trial) => trial.same === same));
@@ -86,10 +108,13 @@ function drawAsThePaper(entries: DocumentEntry[], place: string, options: TrialO
 
 /** How many trials `makeTrials` gives at each level. */
 export function countTrials(corpus: Corpus, options: TrialOptions = {}): TrialCounts {
-  const drawer = makeDrawer(usableEntries(corpus, options), options);
+  const drawers = byDomain(usableEntries(corpus, options)).map((own) => makeDrawer(own, options));
   const count = (level: Level): TrialCounts[Level] => {
-    const negative = drawer.negatives(level).length;
-    return { positive: negative > 0 ? drawer.positives(level).length : 0, negative };
+    const negatives = drawers.map((drawer) => drawer.negatives(level).length);
+    const positives = drawers.map((drawer, domain) =>
+      negatives[domain] > 0 ? drawer.positives(level).length : 0,
+    );
+    return { positive: sum(positives), negative: sum(negatives) };
   };
   return { base: count('base'), hard: count('hard'), harder: count('harder') };
 }
@@ -99,8 +124,8 @@ function matchLabels({ match = [] }: TrialOptions): readonly MatchLabel[] {
 }
 
 function makeDrawer(entries: DocumentEntry[], options: TrialOptions): PairDrawer {
-  const { seed = 0, maxPerSpeaker = DEFAULT_MAX_PER_SPEAKER } = options;
-  if (!(maxPerSpeaker >= 1) || Math.floor(maxPerSpeaker) !== maxPerSpeaker) {
+  const { seed = 0, maxPerSpeaker } = options;
+  if (maxPerSpeaker !== undefined && !(maxPerSpeaker >= 1 && Math.floor(maxPerSpeaker) === maxPerSpeaker)) {
     throw new InputError(
       `The cap on trials per speaker must be a whole number above 0, not ${maxPerSpeaker}.`,
     );
