@@ -1,6 +1,7 @@
 // metrics.jsonl: an append-only log in which each (step, metric) appears once, however often a run is resumed.
 import { appendFileSync, createReadStream, existsSync, truncateSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { explainWriteFailure } from '@parlance/core/internal';
 import { z } from 'zod';
 import { storeNumbers, storedNumber } from './record.js';
 
@@ -78,7 +79,7 @@ export class MetricLog {
     } catch (error) {
       // A full disk can take half a line.
       truncateSync(this.#path, this.#size);
-      throw error;
+      throw explainWriteFailure(this.#path, error);
     }
     this.#size += Buffer.byteLength(line);
     for (const [key] of fresh) this.#logged.add(`${step} ${key}`);

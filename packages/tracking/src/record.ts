@@ -2,7 +2,14 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, checkFormatVersion, checkSettings, codeOf, writeJsonAtomic } from '@parlance/core';
+import {
+  InputError,
+  checkFormatVersion,
+  checkSettings,
+  codeOf,
+  messageOf,
+  writeJsonAtomic,
+} from '@parlance/core';
 import { z } from 'zod';
 
 const FORMAT = 'parlance-run';
@@ -65,6 +72,16 @@ const recordSchema = z.object({
 export type RunRecord = z.output<typeof recordSchema>;
 export type RunStatus = RunRecord['status'];
 
+/** A run.json that cannot be read, as a power cut or a full disk may leave it. */
+export class DamagedRecordError extends InputError {}
+
+/** For `.catch`: a damaged record counts as none. */
+export function unlessDamaged(error: unknown): undefined {
+  if (error instanceof DamagedRecordError) return undefined;
+  throw error;
+}
+
+/** Whether `folder` is a run, a sweep or a benchmark: whether it has a run.json. */
 export function hasRecord(folder: string): boolean {
   return existsSync(join(folder, RUN_FILES.record));
 }
@@ -75,7 +92,7 @@ export async function readRecord(folder: string): Promise<RunRecord> {
   try {
     stored = JSON.parse(await readFile(path, 'utf8')) as typeof stored;
   } catch (error) {
-    if (error instanceof SyntaxError) throw new InputError(`${path} is damaged: ${error.message}`);
+    if (error instanceof SyntaxError) throw damaged(`${path} is damaged: ${error.message}`);
     if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') throw error;
     throw new InputError(
       `${folder} is not a run: it has no ${RUN_FILES.record}. Name the --out folder of a run.`,
@@ -85,7 +102,17 @@ export async function readRecord(folder: string): Promise<RunRecord> {
     throw new InputError(`${folder} is not a run: its ${RUN_FILES.record} was not written by Parlance.`);
   }
   checkFormatVersion(path, stored.version, VERSION);
-  return checkSettings(recordSchema, stored, path);
+  try {
+    return checkSettings(recordSchema, stored, `${path} is damaged`);
+  } catch (error) {
+    throw damaged(messageOf(error));
+  }
+}
+
+function damaged(cause: string): DamagedRecordError {
+  return new DamagedRecordError(
+    `${cause}. To mend it, repeat the run's command (\`train\` with --resume or --force).`,
+  );
 }
 
 export async function writeRecord(folder: string, record: RunRecord): Promise<void> {

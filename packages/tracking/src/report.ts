@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError, type TaskOptions, waitForLock } from '@parlance/core';
 import { startMirror } from './mlflow/mirror.js';
 import { newRecord } from './provenance.js';
-import { RUN_FILES, type RunStatus, hasRecord, readRecord, writeRecord } from './record.js';
+import { RUN_FILES, type RunStatus, hasRecord, readRecord, unlessDamaged, writeRecord } from './record.js';
 import { describeChanges } from './flatten.js';
 
 export interface Report {
@@ -21,13 +21,13 @@ export interface Report {
 export async function logReport(folder: string, report: Report, options: TaskOptions = {}): Promise<void> {
   const { kind, status, corpusHash, summary = {}, artifacts = [] } = report;
   const recipe = { ...report.settings };
-  const previous = hasRecord(folder) ? await readRecord(folder) : undefined;
+  const previous = hasRecord(folder) ? await readRecord(folder).catch(unlessDamaged) : undefined;
   if (previous && previous.kind !== kind) {
     throw new InputError(`${folder} holds a ${previous.kind} run. Choose another folder.`);
   }
   const lock = await waitForLock(join(folder, RUN_FILES.lock));
   try {
-    const found = hasRecord(folder) ? await readRecord(folder) : undefined;
+    const found = hasRecord(folder) ? await readRecord(folder).catch(unlessDamaged) : undefined;
     const isSame =
       found && found.corpusHash === corpusHash && describeChanges(found.recipe, recipe).length === 0;
     const record = isSame ? found : await newRecord(folder, { kind, recipe, corpusHash });

@@ -1,12 +1,20 @@
 // Opens a run folder for writing: new, resumed or replaced, and by one process at a time.
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, type TaskOptions, codeOf, messageOf, tryLock, writeSettingsFile } from '@parlance/core';
+import {
+  InputError,
+  type TaskOptions,
+  codeOf,
+  messageOf,
+  readSettingsFile,
+  tryLock,
+  writeSettingsFile,
+} from '@parlance/core';
 import { describeChanges } from './flatten.js';
 import { MetricLog } from './metric-log.js';
 import { startMirror } from './mlflow/mirror.js';
 import { newRecord } from './provenance.js';
-import { RUN_FILES, type RunRecord, hasRecord, readRecord, writeRecord } from './record.js';
+import { RUN_FILES, type RunRecord, hasRecord, readRecord, unlessDamaged, writeRecord } from './record.js';
 import { sampleSystem } from './system-metrics.js';
 
 export interface RunOptions extends TaskOptions {
@@ -114,7 +122,7 @@ async function refuseForeignFolder(folder: string): Promise<void> {
 /** Returns the record of the run to resume, if any. Clears a run that is to be replaced. */
 async function takeOver(folder: string, options: RunOptions): Promise<RunRecord | undefined> {
   if (!hasRecord(folder)) return undefined;
-  const previous = await readRecord(folder);
+  const previous = (await readRecord(folder).catch(unlessDamaged)) ?? (await rebuildRecord(folder, options));
   if (previous.kind !== 'train')
     throw new InputError(`${folder} holds a ${previous.kind}. Choose another folder.`);
   if (!options.resume && !options.force) {
@@ -132,6 +140,27 @@ async function takeOver(folder: string, options: RunOptions): Promise<RunRecord 
   }
   for (const name of doomed) await rm(join(folder, name), { recursive: true, force: true });
   return options.resume ? previous : undefined;
+}
+
+/** What can be known of a run whose run.json is damaged. Its recipe is also in recipe.yaml. */
+async function rebuildRecord(folder: string, options: RunOptions): Promise<RunRecord> {
+  const [path, recipePath] = [join(folder, RUN_FILES.record), join(folder, RUN_FILES.recipe)];
+  const others = (await readdir(folder)).filter((name) => name !== RUN_FILES.record && !LEFTOVER.test(name));
+  // --force deletes a run's files, so it must be sure that they are a run's.
+  if (others.length > 0 && !others.includes(RUN_FILES.recipe)) {
+    throw new InputError(`${path} is damaged, and ${folder} is not a training run. Choose another folder.`);
+  }
+  const record = await recordToStart(folder, undefined, options);
+  if (!options.resume || others.length === 0) return record;
+  const recipe = await readSettingsFile(recipePath).catch(() => undefined);
+  if (typeof recipe !== 'object' || recipe === null) {
+    throw new InputError(`${path} and ${recipePath} are both damaged. Pass --force to start the run again.`);
+  }
+  options.onWarning?.(
+    `${path} is damaged, so nothing shows that the seed and the corpus are those that the run started with. ` +
+      'If they may not be, start it again with --force.',
+  );
+  return { ...record, recipe: { ...recipe } };
 }
 
 function refuseChanges(folder: string, previous: RunRecord, options: RunOptions): void {

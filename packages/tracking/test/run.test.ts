@@ -159,6 +159,37 @@ describe('an existing folder', () => {
     expect(readdirSync(folder).sort()).toEqual(['model', name]);
   });
 
+  test.each(['', '{"format":"parlance-run","version":1}'])(
+    'whose run.json is damaged to "%s" is resumed with a warning, or replaced',
+    async (content) => {
+      const first = await openRun(fresh(), given);
+      first.logMetrics(1, { loss: 1 });
+      await first.pause({});
+      const open = (options) => {
+        writeFileSync(join(first.folder, 'run.json'), content);
+        return openRun(first.folder, { ...given, ...options });
+      };
+      await expect(open({})).rejects.toThrow('--resume to continue it, or --force');
+      await expect(readRun(first.folder)).rejects.toThrow(/is damaged.*--resume or --force/);
+      await expect(open({ resume: true, recipe: { name: 'other' } })).rejects.toThrow('Cannot resume');
+      const onWarning = vi.fn();
+      await (await open({ resume: true, onWarning })).finish({});
+      expect(onWarning).toHaveBeenCalledWith(expect.stringContaining('the seed and the corpus'));
+      expect(await pointsIn(first.folder)).toHaveLength(1);
+      await (await open({ force: true })).finish({});
+      expect(await pointsIn(first.folder)).toEqual([]);
+    },
+  );
+
+  test("whose run.json is empty and that holds no recipe keeps its files, and a sweep's record is rewritten", async () => {
+    const folder = fresh();
+    mkdirSync(join(folder, 'model'), { recursive: true });
+    writeFileSync(join(folder, 'run.json'), '');
+    await expect(openRun(folder, { ...given, force: true })).rejects.toThrow('is not a training run');
+    await logReport(folder, { kind: 'sweep', settings: {}, status: 'running' });
+    expect((await readRun(folder)).kind).toBe('sweep');
+  });
+
   test('from a later release is refused', async () => {
     const folder = fresh();
     mkdirSync(folder);

@@ -1,4 +1,4 @@
-// Opens a corpus file without reading its text. Arrow's own reader loads whole batches; this one finds where
+// Opens a corpus file without keeping its text. Arrow's own reader loads whole batches; this one finds where
 // each column's buffers lie, loads the labels, and later fetches only the bytes of the rows asked for.
 import { readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
@@ -7,6 +7,7 @@ import { Message, type MessageHeader, type Schema } from 'apache-arrow';
 import { type FileBlock, Footer } from 'apache-arrow/ipc/metadata/file';
 import { type DocumentEntry, type LabelName, type Split } from '../document.js';
 import { NO_TRIMMING, type Trimming, trimmingSchema } from '../text/trim.js';
+import { refuseDamagedArrow } from './arrow-checksum.js';
 import { FORMAT_VERSION, METADATA_KEY, corpusSchema, labelColumns } from './arrow-schema.js';
 import type { Corpus } from './corpus.js';
 import { type Content, indexedCorpus } from './indexed-corpus.js';
@@ -87,6 +88,7 @@ class ArrowFile {
 }
 
 export async function openArrow(path: string): Promise<Corpus> {
+  await refuseDamagedArrow(path);
   const handle = await open(path);
   const stats = await handle.stat();
   const file = new ArrowFile(path, handle, stats.size);

@@ -1,47 +1,23 @@
 // Streams documents into a corpus file, a few megabytes at a time.
-import { appendFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { InputError, type TaskOptions, reportProgress } from '@parlance/core';
-import {
-  AsyncByteQueue,
-  type Data,
-  Int32,
-  RecordBatch,
-  RecordBatchFileWriter,
-  RecordBatchReader,
-  type Schema,
-  Struct,
-  Utf8,
-  makeData,
-} from 'apache-arrow';
+import { Int32, type RecordBatch, RecordBatchReader, type Schema, makeData } from 'apache-arrow';
 import { type Document, LABEL_NAMES, type Split } from '../document.js';
 import { measureText } from '../text/measure.js';
 import type { Trimming } from '../text/trim.js';
+import { batchOf, refuseDamagedArrow, textColumn, writeArrowFile } from './arrow-file.js';
 import { UTTERANCES_TYPE, corpusSchema } from './arrow-schema.js';
 
 const BATCH_CHARACTERS = 2 << 20;
 const BATCH_DOCUMENTS = 4096;
-
-/** Arrow's own queue would keep every byte until it is read. */
-export class FileSink extends AsyncByteQueue {
-  constructor(readonly descriptor: number) {
-    super();
-  }
-
-  override write(bytes: Uint8Array): void {
-    appendFileSync(this.descriptor, bytes);
-  }
-}
 
 export async function writeArrow(
   path: string,
   documents: Iterable<Document> | AsyncIterable<Document>,
   trimming: Trimming,
 ): Promise<void> {
-  const file = await open(path, 'w');
-  try {
-    const schema = corpusSchema(trimming);
-    const writer = new RecordBatchFileWriter().reset(new FileSink(file.fd), schema);
+  const schema = corpusSchema(trimming);
+  async function* batches(): AsyncGenerator<RecordBatch> {
     const ids = new Set<string>();
     let pending: Document[] = [];
     let characters = 0;
@@ -51,15 +27,13 @@ export async function writeArrow(
       pending.push(document);
       for (const utterance of document.utterances) characters += utterance.length;
       if (characters < BATCH_CHARACTERS && pending.length < BATCH_DOCUMENTS) continue;
-      writer.write(recordBatch(schema, pending));
+      yield recordBatch(schema, pending);
       pending = [];
       characters = 0;
     }
-    if (pending.length > 0) writer.write(recordBatch(schema, pending));
-    writer.finish();
-  } finally {
-    await file.close();
+    if (pending.length > 0) yield recordBatch(schema, pending);
   }
+  await writeArrowFile(path, schema, batches());
 }
 
 export async function rewriteSplits(
@@ -68,28 +42,24 @@ export async function rewriteSplits(
   splits: readonly (Split | undefined)[],
   task: TaskOptions,
 ): Promise<void> {
+  // Or the copy would vouch for the damage with a new checksum.
+  await refuseDamagedArrow(source);
   const input = await open(source);
   try {
     const reader = await RecordBatchReader.from(input);
     const { schema } = await reader.open();
     const column = schema.fields.findIndex(({ name }) => name === 'split');
-    const file = await open(path, 'w');
-    try {
-      const writer = new RecordBatchFileWriter().reset(new FileSink(file.fd), schema);
+    async function* batches(): AsyncGenerator<RecordBatch> {
       let done = 0;
-      for await (const { data, numRows: length } of reader) {
-        const children = data.children.with(column, textColumn(splits.slice(done, (done += length))));
-        writer.write(
-          new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children })),
-        );
+      for await (const { data, numRows } of reader) {
+        const own = textColumn(splits.slice(done, (done += numRows)));
+        yield batchOf(schema, numRows, data.children.with(column, own));
         await reportProgress(task, { task: 'writing', done, total: splits.length });
       }
       if (done !== splits.length)
         throw new InputError(`${source} has ${done} documents, not ${splits.length}.`);
-      writer.finish();
-    } finally {
-      await file.close();
     }
+    await writeArrowFile(path, schema, batches());
   } finally {
     await input.close();
   }
@@ -115,26 +85,5 @@ function recordBatch(schema: Schema, documents: readonly Document[]): RecordBatc
     ),
     textColumn(measures.map(({ textHash }) => textHash)),
   ];
-  return new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children }));
-}
-
-/** Several times quicker than Arrow's builder, which encodes each string into an array of its own. */
-export function textColumn(values: readonly (string | undefined)[]): Data<Utf8> {
-  let characters = 0;
-  for (const value of values) characters += value?.length ?? 0;
-  // UTF-8 takes at most three bytes for a UTF-16 unit.
-  const room = Buffer.allocUnsafe(3 * characters);
-  const valueOffsets = new Int32Array(values.length + 1);
-  const nullBitmap = new Uint8Array(Math.ceil(values.length / 64) * 8);
-  let nullCount = 0;
-  let size = 0;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (value === undefined) nullCount++;
-    else nullBitmap[row >> 3] |= 1 << (row & 7);
-    if (value) size += room.write(value, size);
-    valueOffsets[row + 1] = size;
-  }
-  const data = room.subarray(0, size);
-  return makeData({ type: new Utf8(), length: values.length, nullCount, nullBitmap, valueOffsets, data });
+  return batchOf(schema, length, children);
 }

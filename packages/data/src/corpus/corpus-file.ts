@@ -1,11 +1,11 @@
 // Opening and writing corpus files. Arrow is loaded on first use.
 import { existsSync } from 'node:fs';
-import { InputError, type TaskOptions, reportProgress, writeAtomic } from '@parlance/core';
+import { InputError, type TaskOptions, reportProgress } from '@parlance/core';
 import type { Document, Split } from '../document.js';
 import { NO_TRIMMING, type Trimming } from '../text/trim.js';
 import type { Corpus } from './corpus.js';
 
-/** Loads the labels and leaves the text on disk. Close the corpus when done. */
+/** Checks the file against its checksum, loads the labels and leaves the text on disk. Close the corpus when done. */
 export async function openCorpus(path: string): Promise<Corpus> {
   if (!existsSync(path)) throw new InputError(`${path}: no such file. "parlance ingest" makes a corpus.`);
   const { openArrow } = await import('./arrow-reader.js');
@@ -19,7 +19,7 @@ export async function writeCorpus(
   { trimming = NO_TRIMMING }: { trimming?: Trimming } = {},
 ): Promise<void> {
   const { writeArrow } = await import('./arrow-writer.js');
-  await writeAtomic(path, (temporary) => writeArrow(temporary, documents, trimming));
+  await writeArrow(path, documents, trimming);
 }
 
 /** Writes a corpus to a file, a batch at a time: for instance the result of `withSplits`. */
@@ -43,5 +43,5 @@ export async function copyWithSplits(
   task: TaskOptions = {},
 ): Promise<void> {
   const { rewriteSplits } = await import('./arrow-writer.js');
-  await writeAtomic(path, (temporary) => rewriteSplits(source, temporary, splits, task));
+  await rewriteSplits(source, path, splits, task);
 }

@@ -1,6 +1,5 @@
 // An embeddings file: Arrow IPC, with a document's id, labels and vector in each row.
-import { open } from 'node:fs/promises';
-import { writeAtomic } from '@parlance/core';
+import type { RecordBatch } from 'apache-arrow';
 import { LABEL_NAMES } from '../document.js';
 import type { Corpus } from './corpus.js';
 
@@ -21,19 +20,9 @@ export async function writeEmbeddings(
   batches: AsyncIterable<{ ids: string[]; vectors: Float32Array[] }>,
   { corpus, dimension, model }: EmbeddingSource,
 ): Promise<void> {
-  const {
-    Field,
-    FixedSizeList,
-    Float32,
-    RecordBatch,
-    RecordBatchFileWriter,
-    Schema,
-    Struct,
-    Utf8,
-    makeData,
-  } = await import('apache-arrow');
+  const { Field, FixedSizeList, Float32, Schema, Utf8, makeData } = await import('apache-arrow');
   const { METADATA_KEY } = await import('./arrow-schema.js');
-  const { FileSink, textColumn } = await import('./arrow-writer.js');
+  const { batchOf, textColumn, writeArrowFile } = await import('./arrow-file.js');
   const vectorType = new FixedSizeList(dimension, new Field('item', new Float32(), true));
   const metadata = { kind: 'embeddings', formatVersion: FORMAT_VERSION, model, corpusHash: corpus.hash() };
   const schema = new Schema(
@@ -44,26 +33,18 @@ export async function writeEmbeddings(
     new Map([[METADATA_KEY, JSON.stringify(metadata)]]),
   );
 
-  await writeAtomic(path, async (temporary) => {
-    const file = await open(temporary, 'w');
-    try {
-      const writer = new RecordBatchFileWriter().reset(new FileSink(file.fd), schema);
-      for await (const { ids, vectors } of batches) {
-        const { length } = ids;
-        const entries = ids.map((id) => corpus.entries[corpus.rowOf(id)!]);
-        const values = new Float32Array(length * dimension);
-        vectors.forEach((vector, row) => values.set(vector, row * dimension));
-        const children = [
-          ...TEXT_COLUMNS.map((name) => textColumn(entries.map((entry) => entry[name]))),
-          makeData({ type: vectorType, length, child: makeData({ type: new Float32(), data: values }) }),
-        ];
-        writer.write(
-          new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children })),
-        );
-      }
-      writer.finish();
-    } finally {
-      await file.close();
+  async function* recordBatches(): AsyncGenerator<RecordBatch> {
+    for await (const { ids, vectors } of batches) {
+      const { length } = ids;
+      const entries = ids.map((id) => corpus.entries[corpus.rowOf(id)!]);
+      const values = new Float32Array(length * dimension);
+      vectors.forEach((vector, row) => values.set(vector, row * dimension));
+      const children = [
+        ...TEXT_COLUMNS.map((name) => textColumn(entries.map((entry) => entry[name]))),
+        makeData({ type: vectorType, length, child: makeData({ type: new Float32(), data: values }) }),
+      ];
+      yield batchOf(schema, length, children);
     }
-  });
+  }
+  await writeArrowFile(path, schema, recordBatches());
 }

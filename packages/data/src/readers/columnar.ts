@@ -1,7 +1,7 @@
 // Tables in columns: Parquet and Arrow. Their libraries are loaded on first use.
 import { open } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { InputError, checkFormatVersion, checkSettings, messageOf } from '@parlance/core';
+import { refuseDamagedArrow } from '../corpus/arrow-checksum.js';
 import { type JsonObject, isObject, parseJson } from '../files/json.js';
 import { type Source, readAllBytes, readBytes } from '../files/source.js';
 import { trimmingSchema } from '../text/trim.js';
@@ -49,16 +49,10 @@ async function* parquetGroups(source: Source): AsyncGenerator<Iterable<unknown>>
 }
 
 async function* arrowBatches(source: Source, context: ReadContext): AsyncGenerator<Iterable<unknown>> {
-  const { CompressionType, RecordBatchReader, compressionRegistry } = await import('apache-arrow');
+  const { RecordBatchReader } = await import('apache-arrow');
   const { FORMAT_VERSION, METADATA_KEY } = await import('../corpus/arrow-schema.js');
-  const { decompressZstd } = await import('hyparquet-compressors');
-  const lz4 = createRequire(import.meta.url)('lz4js') as { decompress(frame: Uint8Array): Uint8Array };
-  for (const [type, decode] of [
-    [CompressionType.LZ4_FRAME, (data: Uint8Array) => lz4.decompress(data)],
-    [CompressionType.ZSTD, (data: Uint8Array) => decompressZstd(data)],
-  ] as const) {
-    if (!compressionRegistry.get(type)) compressionRegistry.set(type, { decode });
-  }
+  (await import('./arrow-codecs.js')).registerCodecs();
+  if (source.isSeekable) await refuseDamagedArrow(source.path);
   const handle = source.isSeekable ? await open(source.path) : undefined;
   try {
     const reader = handle

@@ -62,21 +62,21 @@ export async function saveCheckpoint(
     position: JSON.stringify(position),
   });
   await writeFileAtomic(path, bytes).catch((error: unknown) => {
-    throw new EnvironmentError(
-      `${path} could not be written: ${messageOf(error)}. Earlier checkpoints are intact: make room, then use --resume.`,
-    );
+    throw new EnvironmentError(`${messageOf(error)} Earlier checkpoints are intact: go on with --resume.`, {
+      cause: error,
+    });
   });
   for (const old of earlier.slice(KEPT - 1)) await rm(old.path);
 }
 
-/** The newest checkpoint that is whole. The caller must hold the run's lock. */
+/** The newest checkpoint that matches its checksum. The caller must hold the run's lock. */
 export async function loadCheckpoint(folder: string, options: TaskOptions): Promise<Checkpoint | undefined> {
   const checkpoints = await listCheckpoints(folder);
   for (const name of await readdir(folder)) if (name.endsWith('.tmp')) await rm(join(folder, name)); // Left by a kill.
   for (const { path } of checkpoints) {
     const file = await readSafetensors(path).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
-      options.onWarning?.(`Passing over a damaged checkpoint. ${error.message}`);
+      options.onWarning?.(`Passing over the damaged checkpoint ${path}.`);
     });
     if (!file) {
       await rm(path); // Or it would count as one of those kept.
