@@ -3,23 +3,37 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError, type TaskOptions, refuseOverwrite } from '@parlance/core';
 import { type Corpus, openCorpus } from '@parlance/data';
-import { type InferenceOptions, type Model, loadModel } from '@parlance/models';
+import { type LoadOptions, type Model, loadModel } from '@parlance/models';
 
-export interface ModelArguments extends Pick<InferenceOptions, 'device' | 'threads' | 'precision'> {
-  model: string;
+export interface PluginArguments {
   plugin?: string[];
+  'allow-changed-plugin'?: boolean;
 }
 
-export async function withModel<Result>(
-  { model: source, plugin, device, threads, precision }: ModelArguments,
-  task: TaskOptions,
-  use: (model: Model) => Promise<Result>,
-): Promise<Result> {
+export interface ModelArguments
+  extends PluginArguments, Pick<LoadOptions, 'device' | 'threads' | 'precision'> {
+  model: string;
+}
+
+export function pluginOptionsOf(args: PluginArguments): Pick<LoadOptions, 'plugins' | 'allowChangedPlugin'> {
+  return { plugins: args.plugin, allowChangedPlugin: args['allow-changed-plugin'] };
+}
+
+/** The caller disposes of the model. */
+export async function openNamedModel(args: ModelArguments, task: TaskOptions): Promise<Model> {
+  const { model: source, device, threads, precision } = args;
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
     throw new InputError(`--threads must be a whole number above 0, not ${threads}.`);
   }
-  const encoderLoaders = plugin && { plugin: (await import('@parlance/train')).pluginEncoderLoader(plugin) };
-  const model = await loadModel(source, { ...task, device, threads, precision, encoderLoaders });
+  return loadModel(source, { ...task, ...pluginOptionsOf(args), device, threads, precision });
+}
+
+export async function withModel<Result>(
+  args: ModelArguments,
+  task: TaskOptions,
+  use: (model: Model) => Promise<Result>,
+): Promise<Result> {
+  const model = await openNamedModel(args, task);
   return use(model).finally(() => model.dispose());
 }
 

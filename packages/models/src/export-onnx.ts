@@ -1,14 +1,12 @@
 // Writes a model's neural encoder as one ONNX file. Its metadata holds all that is needed to prepare the inputs.
 import { InputError, refuseOverwrite, writeFileAtomic } from '@parlance/core';
-import type { OnnxGraph, OnnxPort } from '@parlance/engine';
-import { readAdhominemPart } from './encoders/adhominem/encoder.js';
-import { adhominemGraph } from './encoders/adhominem/onnx-graph.js';
-import { backboneOf } from './encoders/transformer/backbone.js';
-import { WORD_PATTERN } from './encoders/transformer/masking.js';
-import { transformerGraph } from './encoders/transformer/onnx-graph.js';
-import { loadTokenizer } from './encoders/transformer/tokenizer.js';
+import type { OnnxPort } from '@parlance/engine';
+import { toOnnx } from '@parlance/engine/network';
+import { isNetworkKind, loadNetwork } from './encoders/load.js';
 import type { StoredModel } from './model/description.js';
-import type { StoredPart } from './parts.js';
+import { computationOf } from './network/definition.js';
+import { isPortable } from './plugins/encoder.js';
+import type { PluginOptions } from './plugins/find.js';
 
 const FORMAT = 'parlance-onnx';
 const FORMAT_VERSION = 1;
@@ -19,16 +17,8 @@ export interface OnnxExport {
   outputs: OnnxPort[];
 }
 
-type Exporter = (encoder: StoredPart) => Promise<{ graph: OnnxGraph; settings: object }>;
-
-const EXPORTERS = new Map<string | undefined, Exporter>([
-  ['adhominem', exportAdhominem],
-  ['luar', exportTransformer],
-  ['pretrained', exportTransformer],
-]);
-
 /**
- * The scorer and the calibration are not part of the file.
+ * Writes a model's neural encoder as an ONNX file. The scorer and the calibration are not part of it.
  *
  * @example
  * await exportOnnx(await readModel('runs/luar'), 'luar.onnx');
@@ -36,13 +26,20 @@ const EXPORTERS = new Map<string | undefined, Exporter>([
 export async function exportOnnx(
   stored: StoredModel,
   path: string,
-  options: { force?: boolean } = {},
+  options: PluginOptions & { force?: boolean } = {},
 ): Promise<OnnxExport> {
   refuseOverwrite(path, options.force);
   const { name, trimming, normalisation, encoder } = stored;
-  const exporter = EXPORTERS.get(encoder?.kind);
-  if (!encoder || !exporter) throw new InputError(whyNot(stored));
-  const { graph, settings } = await exporter(encoder);
+  if (!encoder || !isNetworkKind(encoder.kind)) throw new InputError(whyNot(stored));
+  const network = await loadNetwork(encoder, options).catch((error: unknown) => {
+    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`, { cause: error }) : error;
+  });
+  if (!isPortable(network)) {
+    throw new InputError(
+      `The encoder of ${name} declares no inputs, so it runs on TensorFlow only. To export it, declare them and write it without ops.tf.`,
+    );
+  }
+  const graph = toOnnx(computationOf(encoder.kind, network), encoder.weights);
   const description = {
     format: FORMAT,
     formatVersion: FORMAT_VERSION,
@@ -50,33 +47,18 @@ export async function exportOnnx(
     trimming,
     normalisation,
     kind: encoder.kind,
-    settings,
+    settings: { ...encoder.settings, ...network.exportNotes },
   };
   const content = await graph.serialise({ parlance: JSON.stringify(description), ...encoder.files });
   await writeFileAtomic(path, content);
   return { bytes: content.length, inputs: graph.inputs, outputs: graph.outputs };
 }
 
-function exportAdhominem(encoder: StoredPart): ReturnType<Exporter> {
-  const { settings } = readAdhominemPart(encoder);
-  return Promise.resolve({ graph: adhominemGraph(settings, encoder.weights), settings });
-}
-
-async function exportTransformer(encoder: StoredPart): ReturnType<Exporter> {
-  const backbone = backboneOf(encoder);
-  const { masking } = await loadTokenizer(backbone.tokenizerJson, backbone.keptWords);
-  const settings = {
-    ...encoder.settings,
-    ...(masking && { wordPattern: WORD_PATTERN, maskToken: masking.mask }),
-  };
-  return { graph: transformerGraph(backbone), settings };
-}
-
 function whyNot({ name, encoder, members = [] }: StoredModel): string {
-  const rule = 'Only AdHominem and transformer encoders can be written as ONNX';
+  const rule = 'Only neural encoders can be written as ONNX';
   if (encoder) return `${rule}, and the encoder of ${name} is ${encoder.kind}.`;
   const folders = members.flatMap((member, index) =>
-    EXPORTERS.has(member.encoder?.kind) ? `members/${index + 1}` : [],
+    isNetworkKind(member.encoder?.kind) ? `members/${index + 1}` : [],
   );
   return folders.length > 0
     ? `${name} joins several models. Export one of them, by its folder inside the model: ${folders.join(', ')}.`

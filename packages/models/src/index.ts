@@ -1,8 +1,17 @@
+// Using a model: load it, embed and compare texts, score trials, save and export it.
+// An encoder's author imports `@parlance/models/plugin`.
+export { type LoadOptions, loadModel, openModel } from './model/load.js';
+export { readModel } from './model/source.js';
+export { saveModel } from './model/folder.js';
+export type { Comparison, Model, Text, TextOptions } from './model/model.js';
 export type { PairCondition, TextCondition } from './calibration/condition.js';
-export * from './encoders/adhominem/index.js';
-export * from './encoders/transformer/index.js';
+export type { Contribution } from './model/explain.js';
+export type { TextProfile } from './model/text-profile.js';
+export { type ScoreOptions, scoreTrials, scoreVectors } from './model/score-trials.js';
+export { loadScorer } from './scorers/load.js';
 export { type OnnxExport, exportOnnx } from './export-onnx.js';
-export * from './fitting.js';
+
+// A model as plain data, and its parts.
 export type {
   AnswerRule,
   Calibration,
@@ -10,13 +19,6 @@ export type {
   TextStatistics,
   TrainingRecord,
 } from './model/description.js';
-export type { Contribution } from './model/explain.js';
-export { isModelFolder, refuseModelOverwrite, saveModel } from './model/folder.js';
-export { type LoadOptions, loadModel, openModel, readModel } from './model/load.js';
-export type { Comparison, Model, Text, TextOptions } from './model/model.js';
-export { type ScoreOptions, rowsOfTrials, scoreTrials, scoreVectors } from './model/score-trials.js';
-export { withModelSplits } from './model/splits.js';
-export type { TextProfile } from './model/text-profile.js';
 export type {
   Attention,
   Encoder,
@@ -27,4 +29,5 @@ export type {
   StoredPart,
   Transcript,
 } from './parts.js';
-export { loadScorer } from './scorers/load.js';
+
+export * from './deprecated.js';

@@ -1,6 +1,7 @@
 // The parts of a model, and the plain-data form in which each is stored.
 import type { TaskOptions } from '@parlance/core';
 import type { Device, Weights } from '@parlance/engine';
+import type { Runtime } from '@parlance/engine/network';
 
 /** All that a model may read of a document. Only the optional topic prefix reads `topic`. */
 export interface Transcript {
@@ -23,6 +24,8 @@ export interface InferenceOptions extends TaskOptions {
   threads?: number;
   /** `int8` trades a little accuracy for speed in transformer encoders. */
   precision?: 'float32' | 'int8';
+  /** What runs a neural encoder: ONNX Runtime by default. Training uses `tensorflow`, so that it needs only one. */
+  runtime?: Runtime;
 }
 
 /** The share of an encoder's attention that each token of each utterance received. All weights sum to 1. */
@@ -42,6 +45,8 @@ export interface Encoder {
   embed(transcripts: readonly Transcript[], options?: TaskOptions): Promise<Float32Array[]>;
   attention?(transcript: Transcript): Promise<Attention>;
   features?(transcript: Transcript): Features;
+  /** About how many of a text's words lie past what the encoder reads. Absent if it always reads them all. */
+  unreadWords?(transcript: Transcript): number;
   dispose?(): Promise<void>;
 }
 
@@ -52,4 +57,9 @@ export interface Scorer<Prepared = unknown> {
   /** The work on one vector that all its trials share. */
   prepare(vector: Float32Array): Prepared;
   compare(left: Prepared, right: Prepared): number;
+  /**
+   * A few hundred numbers at most, whose dot product with another's is about the part of `compare` that depends on
+   * both. Large searches shortlist with it.
+   */
+  sketch?(prepared: Prepared): Float32Array;
 }

@@ -27,7 +27,7 @@ export function settingsOf<Schema extends z.ZodType>(part: StoredPart, schema: S
 }
 
 export function jsonFileOf<Schema extends z.ZodType>(
-  part: StoredPart,
+  part: Pick<StoredPart, 'files'>,
   name: string,
   schema: Schema,
 ): z.output<Schema> {

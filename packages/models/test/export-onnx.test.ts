@@ -13,7 +13,6 @@ import {
 } from '@parlance/models';
 import { describe, expect, test } from 'vitest';
 import { PYTHON, cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
-import { adhominemFeeds } from '../src/encoders/adhominem/onnx-graph.js';
 import { settings, untrainedAdhominem, vocabulary } from './adhominem/untrained.js';
 import { VARIANTS, checkpoint, expected, largestGap, luarWith } from './transformer/checkpoints.js';
 
@@ -77,7 +76,9 @@ describe.skipIf(!PYTHON)("Python's onnxruntime", () => {
 
   test('runs an AdHominem export', async () => {
     const windowed = documents.map((utterances) => windowDocument({ utterances }, settings));
-    const inputs = adhominemFeeds(adhominemInputs(windowed, vocabulary, settings));
+    const snakeCase = (name: string) => name.replace(/[A-Z]/, (letter) => `_${letter.toLowerCase()}`);
+    const arrays = Object.entries(adhominemInputs(windowed, vocabulary, settings));
+    const inputs = Object.fromEntries(arrays.map(([name, array]) => [snakeCase(name), array]));
     expect(await expectSameVectors(untrainedAdhominem(), inputs)).toMatchObject({
       kind: 'adhominem',
       settings,

@@ -4,6 +4,14 @@ import { common } from './common.js';
 
 export const SPLITS = ['train', 'dev', 'test'] as const;
 
+export const plugins = {
+  plugin: { type: 'string', array: true, describe: "File that defines the model's custom encoder or scorer" },
+  'allow-changed-plugin': {
+    type: 'boolean',
+    describe: 'Accept a plugin whose code is not what the model was trained with',
+  },
+} as const satisfies Record<string, Options>;
+
 export const inference = {
   device: common.device,
   threads: common.threads,
@@ -12,7 +20,7 @@ export const inference = {
     default: 'float32',
     describe: 'int8 is quicker for transformers, and slightly less exact',
   },
-  plugin: { type: 'string', array: true, describe: "File that defines the model's custom encoder" },
+  ...plugins,
 } as const satisfies Record<string, Options>;
 
 export const transcripts = {

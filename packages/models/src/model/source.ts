@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '@parlance/core';
 import { isPublishedFolder } from '../encoders/transformer/backbone.js';
 import { readPublishedModel } from '../encoders/transformer/pretrained.js';
-import { readArchitecture, readPooling } from '../encoders/transformer/published-settings.js';
+import { checkPublished } from '../encoders/transformer/published.js';
 import { fetchHubFolder, isHubSource } from '../hub/download.js';
 import type { StoredModel } from './description.js';
 import { isModelFolder, readModelFolder } from './folder.js';
@@ -13,7 +13,7 @@ import type { LoadOptions } from './load.js';
 /** The model as plain data. No runtime is loaded. */
 export async function readModel(source: string, options: LoadOptions = {}): Promise<StoredModel> {
   const local = isHubSource(source)
-    ? await fetchHubFolder(source, { ...options, beforeWeights: checkPublished })
+    ? await fetchHubFolder(source, { ...options, beforeWeights: (folder) => checkPublished(folder, source) })
     : source;
   const folder = [local, join(local, 'model')].find(isModelFolder);
   if (folder) return readModelFolder(folder);
@@ -25,9 +25,4 @@ export async function readModel(source: string, options: LoadOptions = {}): Prom
   }
   const found = existsSync(local) ? 'holds no model.json or config.json' : 'does not exist';
   throw new InputError(`${source} ${found}. Name a model folder, a run folder or hf:owner/name.`);
-}
-
-async function checkPublished(folder: string): Promise<void> {
-  await readArchitecture(folder);
-  await readPooling(folder);
 }

@@ -48,5 +48,6 @@ export async function loadBayesScorer(stored: StoredPart, dimension: number): Pr
       return { shared, own: (dot(shared, shared) - dot(alone, alone)) / 2 };
     },
     compare: (left, right) => dot(left.shared, right.shared) + (left.own + right.own) + constant,
+    sketch: ({ shared }) => Float32Array.from(shared),
   };
 }

@@ -2,6 +2,8 @@
 import { dot, unitLength } from '../maths.js';
 import type { Scorer } from '../parts.js';
 
+const SKETCH_SIZE = 256;
+
 /** Unit length. Vectors of word counts are mostly zeros, and keep only their other entries. */
 interface Direction {
   values: Float32Array;
@@ -24,6 +26,15 @@ export const cosineScorer: Scorer<Direction> = {
       else j++;
     }
     return total;
+  },
+  // Exact for short vectors. Longer ones are folded, each fold with a sign of its own (a count sketch).
+  sketch({ values, indices }) {
+    const folded = new Float32Array(SKETCH_SIZE);
+    indices.forEach((index, entry) => {
+      const isNegated = Math.imul(Math.floor(index / SKETCH_SIZE), 0x9e3779b1) < 0;
+      folded[index % SKETCH_SIZE] += isNegated ? -values[entry] : values[entry];
+    });
+    return folded;
   },
 };
 

@@ -1,26 +1,38 @@
-// Makes a scorer from its stored form.
+// Makes a scorer from its stored form, whether it is built in or comes from a plugin.
 import { InputError } from '@parlance/core';
 import type { Scorer, StoredPart } from '../parts.js';
+import { PLUGIN, type PluginOptions, findStoredPart } from '../plugins/find.js';
 import { loadBayesScorer } from './bayes.js';
 import { loadCompressionScorer } from './compression.js';
 import { cosineScorer, distanceScorer } from './geometric.js';
 import { loadMlpScorer } from './mlp.js';
 import { loadTwoCovarianceScorer } from './two-covariance.js';
 
-type ScorerLoader = (stored: StoredPart, dimension: number) => Scorer | Promise<Scorer>;
+export interface StoredScorer {
+  /** `dimension` is the length of the vectors to be scored. */
+  load(stored: StoredPart, dimension: number): Scorer | Promise<Scorer>;
+}
 
-const LOADERS = new Map<string, ScorerLoader>([
-  ['cosine', () => cosineScorer],
-  ['distance', () => distanceScorer],
-  ['bayes', loadBayesScorer],
-  ['two-covariance', loadTwoCovarianceScorer],
-  ['compression', loadCompressionScorer],
-  ['mlp', loadMlpScorer],
+const SCORERS = new Map<string, StoredScorer>([
+  ['cosine', { load: () => cosineScorer }],
+  ['distance', { load: () => distanceScorer }],
+  ['bayes', { load: loadBayesScorer }],
+  ['two-covariance', { load: loadTwoCovarianceScorer }],
+  ['compression', { load: loadCompressionScorer }],
+  ['mlp', { load: loadMlpScorer }],
 ]);
 
 /** `dimension` is the length of the vectors to be scored. */
-export async function loadScorer(stored: StoredPart, dimension: number): Promise<Scorer> {
-  const loader = LOADERS.get(stored.kind);
-  if (!loader) throw new InputError(`this release has no scorer "${stored.kind}". Upgrade Parlance.`);
-  return loader(stored, dimension);
+export async function loadScorer(
+  stored: StoredPart,
+  dimension: number,
+  options: PluginOptions = {},
+): Promise<Scorer> {
+  if (stored.kind === PLUGIN) {
+    const { part, own } = await findStoredPart<StoredScorer>(stored, 'scorers', options);
+    return part.load(own, dimension);
+  }
+  const scorer = SCORERS.get(stored.kind);
+  if (!scorer) throw new InputError(`this release has no scorer "${stored.kind}". Upgrade Parlance.`);
+  return scorer.load(stored, dimension);
 }

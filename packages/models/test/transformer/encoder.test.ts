@@ -79,7 +79,7 @@ describe('a checkpoint that cannot be run is refused with its cause', () => {
       /pooling by max and mean|pooling by mean and max/,
       edit('1_Pooling/config.json', { pooling_mode_max_tokens: true }),
     ],
-    [/Pickled weights are never read/, (folder) => rmSync(join(folder, 'model.safetensors'))],
+    [/has no model.safetensors or pytorch_model.bin/, (folder) => rmSync(join(folder, 'model.safetensors'))],
     [/git lfs pull/, (folder) => writeFileSync(join(folder, 'model.safetensors'), 'version https://git-lfs')],
     [/tokenizer.json is not a tokenizer/, (folder) => writeFileSync(join(folder, 'tokenizer.json'), '{')],
     [

@@ -1,22 +1,17 @@
 // Fits, trains or fetches the encoder that a recipe names.
-import { join } from 'node:path';
-import { InputError } from '@parlance/core';
-import { type Corpus, openCorpus } from '@parlance/data';
-import { type StoredModel, type StoredPart, readModel, storePublishedEncoder } from '@parlance/models';
-import { fitNeuralEncoder } from '../neural/index.js';
-import { type EncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
-import type { NeuralSettings, Recipe } from '../recipes/schema.js';
+import type { LoadOptions, StoredPart } from '@parlance/models';
 import type { FitContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
-import { fitStylometricEncoder } from '../counting/stylometric.js';
-import { fitTfidfEncoder } from '../counting/tfidf.js';
+import { type EncoderFitter, FITTED_ENCODERS, type MadeEncoder } from '../encoders/registry.js';
+import { fitNeuralEncoder } from '../neural/fit.js';
+import { refuseChangedPlugins } from '../neural/plugin-record.js';
+import type { TrainedParts } from '../neural/selection.js';
+import { openFitted } from '../neural/trained-encoders.js';
+import { type EncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
+import type { NeuralSettings, Recipe } from '../recipes/schema.js';
+import { fitScorer, plainScorer } from './fit-scorer.js';
 
-export interface FittedEncoder {
-  encoder: StoredPart;
-  /** The scorer that was trained with it, if any. */
-  bayes?: StoredPart;
-  /** The model that the encoder was taken from. */
-  parent?: StoredModel;
+export interface FittedEncoder extends MadeEncoder, TrainedParts {
   metrics?: Record<string, number>;
   paused?: boolean;
 }
@@ -26,46 +21,37 @@ export async function fitEncoder(
   settings: EncoderSettings,
   context: FitContext,
 ): Promise<FittedEncoder> {
-  const corpus = normalised(context.corpus, recipe.normalisation);
-  if (isNeuralEncoder(settings)) {
-    const options = { ...context, corpus, devTrials: context.dev.trials };
-    return fitNeuralEncoder({ ...(recipe as NeuralSettings), encoder: settings }, options);
+  const { normalisation, plugins } = recipe;
+  const corpus = normalised(context.corpus, normalisation);
+  if (!isNeuralEncoder(settings)) {
+    const fitter = FITTED_ENCODERS[settings.kind] as EncoderFitter<typeof settings>;
+    return fitter.fit(settings, { ...context, corpus }, normalisation);
   }
-  switch (settings.kind) {
-    case 'stylometric':
-      return { encoder: await fitStylometricEncoder(settings, corpus, context) };
-    case 'tfidf': {
-      const other = settings.corpus === undefined ? undefined : await openCorpus(settings.corpus);
-      try {
-        const source = other ? normalised(other, recipe.normalisation) : corpus;
-        return { encoder: await fitTfidfEncoder(settings, source, trainingRows(source), context) };
-      } finally {
-        await other?.close();
-      }
-    }
-    case 'characters':
-      return {
-        encoder: {
-          kind: 'characters',
-          settings: { maxCharacters: settings.maxCharacters },
-          weights: {},
-          files: {},
-        },
-      };
-    case 'pretrained':
-      return { encoder: await storePublishedEncoder(settings, context) };
-    case 'model': {
-      const parent = await readModel(settings.source, context);
-      if (!parent.encoder) {
-        throw new InputError(
-          `${settings.source} is a fusion. Name one of its members, such as ${join('members', '1')} inside it.`,
-        );
-      }
-      return { encoder: parent.encoder, parent };
-    }
-  }
+  await refuseChangedPlugins(plugins, context);
+  return fitNeuralEncoder(
+    { ...(recipe as NeuralSettings), encoder: settings },
+    { ...context, corpus, devTrials: context.dev.trials, fitScorer: scorerFitter(recipe, context) },
+  );
 }
 
-function trainingRows(corpus: Corpus): number[] {
-  return corpus.entries.some(({ split }) => split) ? corpus.rowsIn('train') : [...corpus.entries.keys()];
+/** Epochs are compared by the scorer that the model will have, so that is fitted at each evaluation. */
+function scorerFitter(recipe: Recipe, given: FitContext): (parts: TrainedParts) => Promise<StoredPart> {
+  const warned = new Set<string>();
+  const context: FitContext & LoadOptions = {
+    ...given,
+    plugins: recipe.plugins,
+    onWarning(message) {
+      if (!warned.has(message)) given.onWarning?.(message);
+      warned.add(message);
+    },
+  };
+  const outline = {
+    name: recipe.name,
+    trimming: context.corpus.trimming,
+    normalisation: recipe.normalisation,
+  };
+  return async ({ encoder, bayes }) => {
+    const embedder = await openFitted({ ...outline, encoder, scorer: plainScorer('cosine') }, context);
+    return fitScorer(recipe.scorer!, embedder, bayes, context).finally(() => embedder.dispose());
+  };
 }

@@ -1,14 +1,15 @@
 // Fits the scorer that a recipe names, on the vectors of a frozen encoder.
 import { InputError } from '@parlance/core';
 import type { Level, Trial } from '@parlance/data';
-import { type Model, type StoredPart, rowsOfTrials } from '@parlance/models';
-import { drawnTrials, givenTrials, pairKey, sampleTrials } from '../data/trial-set.js';
-import type { ScorerSettings } from '../recipes/parts.js';
-import { fitCompressionScorer } from '../scorers/compression.js';
+import type { LoadOptions, Model, StoredPart } from '@parlance/models';
+import { PLUGIN, loadPlugins, rowsOfTrials, withPluginLines } from '@parlance/models/internal';
 import type { FitContext } from '../data/context.js';
-import { fitMlpScorer } from '../scorers/mlp.js';
-import { type SpeakerVector, fitTwoCovarianceScorer } from '../scorers/two-covariance.js';
+import { drawnTrials, givenTrials, pairKey, sampleTrials } from '../data/trial-set.js';
 import { sampleSpeakers, speakerKey } from '../data/vocabulary.js';
+import { pluginPart } from '../parts.js';
+import type { ScorerContext, ScorerFitter } from '../scorers/definition.js';
+import { SCORERS, type ScorerSettings } from '../scorers/registry.js';
+import type { SpeakerVector } from '../scorers/two-covariance.js';
 
 export function plainScorer(kind: string, settings: StoredPart['settings'] = {}): StoredPart {
   return { kind, settings, weights: {}, files: {} };
@@ -19,38 +20,28 @@ export async function fitScorer(
   settings: ScorerSettings,
   embedder: Model,
   bayes: StoredPart | undefined,
-  context: FitContext,
+  context: FitContext & LoadOptions,
 ): Promise<StoredPart> {
-  switch (settings.kind) {
-    case 'cosine':
-    case 'distance':
-      return plainScorer(settings.kind);
-    case 'bayes':
-      if (bayes) return bayes;
-      throw new InputError('The bayes scorer is trained by the bayes loss, which this recipe lacks.');
-    case 'two-covariance':
-      if (settings.lengthShare > 0 && embedder.stored.encoder?.kind !== 'stylometric') {
-        throw new InputError('scorer.lengthShare needs the stylometric encoder. Set it to 0.');
-      }
-      return fitTwoCovarianceScorer(
-        embedSpeakers(embedder, settings.maxDocuments, context),
-        settings,
-        context,
-      );
-    case 'mlp': {
-      const { vectors, trials } = await embedTrainTrials(
-        embedder,
-        settings.level,
-        settings.maxTrials,
-        context,
-      );
-      return fitMlpScorer(vectors, trials, { ...context, ...settings });
-    }
-    case 'compression': {
-      const { vectors, trials } = await embedTrainTrials(embedder, 'base', settings.maxTrials, context);
-      return fitCompressionScorer(vectors, trials, settings, context);
-    }
+  const { seed, signal, onProgress, onMessage, onWarning } = context;
+  const given: ScorerContext = {
+    ...{ seed, signal, onProgress, onMessage, onWarning, bayes },
+    encoder: embedder.stored.encoder!,
+    speakerVectors: (limit) => embedSpeakers(embedder, limit, context),
+    trials: (level, limit) => embedTrainTrials(embedder, level, limit, context),
+  };
+  if (settings.kind !== PLUGIN) {
+    const fitter = SCORERS[settings.kind] as ScorerFitter<typeof settings>;
+    return { ...plainScorer(settings.kind), ...(await fitter.fit?.(settings, given)) };
   }
+  const found = pluginPart<ScorerFitter>(await loadPlugins(context.plugins), 'scorers', settings);
+  const fit = withPluginLines(found.plugin, () => found.part.fit?.(found.settings, given));
+  const { weights = {}, files = {}, settings: own = found.settings } = (await fit()) ?? {};
+  return {
+    kind: PLUGIN,
+    settings: { name: settings.name, settings: own, code: found.plugin.code },
+    weights,
+    files,
+  };
 }
 
 async function* embedSpeakers(

@@ -1,6 +1,6 @@
 // Builds what a recipe names for a corpus: the network, the losses, the sampler and the compiled step.
-import { InputError, Random, type TaskOptions } from '@parlance/core';
-import { type Corpus, type Sampler, pairSampler, speakerSampler } from '@parlance/data';
+import { InputError, Random } from '@parlance/core';
+import type { Sampler } from '@parlance/data';
 import {
   type CompileOptions,
   type Device,
@@ -9,65 +9,36 @@ import {
   fastestPrecision,
   loadEngine,
 } from '@parlance/engine';
+import type { StoredModel, StoredPart } from '@parlance/models';
+import { loadPlugins } from '@parlance/models/internal';
+import type { Plugins } from '../parts.js';
 import { BatchPreparer } from './batches.js';
+import { type NetworkOptions, createNetwork } from './create-network.js';
 import { createLosses, lossSettingsFor } from './losses/index.js';
-import type { Network, NetworkContext } from './network.js';
-import { createAdhominem } from './networks/adhominem/network.js';
-import { createLuar } from './networks/luar/network.js';
-import { createPluginNetwork } from './networks/plugin.js';
 import { Objective } from './objective.js';
-import { type Plugin, findInPlugins, loadPlugins } from './plugins.js';
+import { createSampler } from './samplers.js';
 import type { NeuralRecipe } from './schema.js';
 import { Trainer } from './trainer.js';
 
-export interface AssemblyOptions extends TaskOptions, Pick<CompileOptions, 'onTrace'> {
-  /** Already normalised. Only its `train` split is learned from. */
-  corpus: Corpus;
-  seed: number;
+export interface AssemblyOptions extends NetworkOptions, Pick<CompileOptions, 'onTrace'> {
   device?: Device;
   threads?: number;
+  /** Fits the scorer by which an evaluation scores dev. */
+  fitScorer?: (parts: { encoder: StoredPart; bayes?: StoredPart }) => Promise<StoredPart>;
 }
 
 export interface Assembly {
   engine: Engine;
   objective: Objective;
   sampler: Sampler;
+  plugins: Plugins;
+  /** The models that training starts from. */
+  parents: StoredModel[];
   preparer: BatchPreparer;
   /** The caller disposes of it. */
   trainer: Trainer;
   /** What the bits depend on besides the seed. */
   environment: string;
-}
-
-function createNetwork(
-  { encoder }: NeuralRecipe,
-  context: NetworkContext,
-  plugins: Plugin[],
-): Promise<Network> {
-  switch (encoder.kind) {
-    case 'adhominem':
-      return createAdhominem(encoder, context);
-    case 'luar':
-      return createLuar(encoder, context);
-    case 'plugin':
-      return createPluginNetwork(encoder, context, plugins);
-  }
-}
-
-function createSampler(
-  { sampler }: NeuralRecipe,
-  { corpus, seed }: AssemblyOptions,
-  rows: number[],
-  plugins: Plugin[],
-): Sampler {
-  switch (sampler.kind) {
-    case 'pairs':
-      return pairSampler(corpus, rows, sampler, seed);
-    case 'speakers':
-      return speakerSampler(corpus, rows, sampler, seed);
-    case 'plugin':
-      return findInPlugins(plugins, 'samplers', sampler.name)(corpus, rows, sampler.settings, seed);
-  }
 }
 
 export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): Promise<Assembly> {
@@ -79,12 +50,8 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
   const plugins = await loadPlugins(recipe.plugins);
   const engine = await loadEngine(options);
 
-  const network = await createNetwork(
-    recipe,
-    { ...options, rows, random: new Random(seed, 'encoder') },
-    plugins,
-  );
-  const sampler = createSampler(recipe, options, network.rows ?? rows, plugins);
+  const { network, parents } = await createNetwork(recipe, rows, plugins, options);
+  const sampler = createSampler(recipe.sampler, { corpus, rows: network.rows ?? rows, seed }, plugins);
   const topicNames = [...new Set(rows.flatMap((row) => corpus.entries[row].topic ?? []))];
   const topics = new Map(topicNames.map((topic, index) => [topic, index]));
   const lossContext = {
@@ -101,6 +68,8 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
     engine,
     objective,
     sampler,
+    plugins,
+    parents,
     preparer: new BatchPreparer(corpus, network, {
       losses: lossSettings,
       chunkSize: training.chunkSize,

@@ -1,13 +1,13 @@
 // The parts of a recipe that only neural encoders use.
-import { pairSamplerSchema, speakerSamplerSchema } from '@parlance/data';
+import type { Normalisation } from '@parlance/data';
 import { EXECUTION_MODES, PRECISIONS } from '@parlance/engine';
+import { NETWORKS } from '@parlance/models/internal';
 import { z } from 'zod';
+import { pluginPartSchema, schemasOf } from '../parts.js';
+import { augmentSchema } from './augment.js';
 import { lossesSchema } from './losses/index.js';
-import { adhominemSchema } from './networks/adhominem/schema.js';
-import { luarSchema } from './networks/luar/schema.js';
-import { pluginEncoderSchema } from './networks/plugin.js';
 import { optimiserSchema } from './optimiser.js';
-import { pluginReferenceShape } from './plugins.js';
+import { samplerSchema } from './samplers.js';
 
 const count = z.int().min(1);
 
@@ -25,18 +25,14 @@ const trainingSchema = z
     mode: z.enum(['auto', ...EXECUTION_MODES]).default('auto'),
     /** The longest time without a checkpoint. One is also saved after each epoch. */
     checkpointSeconds: z.number().min(0).default(300),
+    /** Weights of the encoder that are not trained. A name also stands for the weights under it. */
+    freeze: z.array(z.string().min(1)).optional(),
+    /** Crops and re-cuts the texts of each batch. */
+    augment: augmentSchema.optional(),
   })
   .prefault({});
 
-const samplerSchema = z
-  .discriminatedUnion('kind', [
-    pairSamplerSchema,
-    speakerSamplerSchema,
-    z.strictObject({ kind: z.literal('plugin'), ...pluginReferenceShape }),
-  ])
-  .prefault({ kind: 'pairs' });
-
-export const neuralEncoderSchemas = [adhominemSchema, luarSchema, pluginEncoderSchema] as const;
+export const networkSchemas = [...schemasOf(NETWORKS), pluginPartSchema] as const;
 
 export const neuralRecipeShape = {
   sampler: samplerSchema,
@@ -48,6 +44,7 @@ export const neuralRecipeShape = {
 };
 
 export interface NeuralRecipe extends z.output<z.ZodObject<typeof neuralRecipeShape>> {
-  encoder: z.output<(typeof neuralEncoderSchemas)[number]>;
+  encoder: z.output<(typeof networkSchemas)[number]>;
   scorer?: { kind: string };
+  normalisation?: Normalisation;
 }

@@ -1,21 +1,15 @@
-// Measures a set of weights on the dev trials, through the same encoder that the saved model will use.
+// Measures a set of weights on the dev trials, on the training engine.
 import { groupBy, mean } from '@parlance/core';
 import type { Trial } from '@parlance/data';
 import { type Weights, toTensors } from '@parlance/engine';
 import { auc, eer } from '@parlance/eval';
-import {
-  type StoredPart,
-  loadAdhominemEncoder,
-  loadScorer,
-  loadTransformerEncoder,
-  rowsOfTrials,
-  scoreVectors,
-} from '@parlance/models';
+import { type Model, type StoredModel, type StoredPart, scoreVectors } from '@parlance/models';
+import { rowsOfTrials } from '@parlance/models/internal';
 import type { Assembly, AssemblyOptions } from './assemble.js';
 import { bayesScorerPart } from './losses/bayes.js';
-import { pluginEncoderLoader } from './networks/plugin.js';
 import { ENCODER, ownedBy } from './objective.js';
 import type { NeuralRecipe } from './schema.js';
+import { markAsTrained, openFitted } from './trained-encoders.js';
 
 /** What selects the best epoch: the mean AUC over the levels. */
 export const SELECTION_METRIC = 'dev/auc';
@@ -24,25 +18,54 @@ export interface TrainedParts {
   encoder: StoredPart;
   /** The trained two-covariance layer as a scorer, if the recipe has that loss. */
   bayes?: StoredPart;
+  /** The scorer that `fitScorer` gave for these weights, if they were measured in this process. */
+  scorer?: StoredPart;
+  /** The models that training started from. */
+  parents?: StoredModel[];
 }
 
-export function trainedParts({ objective, engine: { tf } }: Assembly, weights: Weights): TrainedParts {
+/** The weights that are kept as the best are those that were measured, so that work is not done again. */
+const partsByWeights = new WeakMap<Weights, TrainedParts>();
+
+export function trainedParts(assembly: Assembly, weights: Weights): TrainedParts {
+  const known = partsByWeights.get(weights);
+  if (known) return known;
+  const { objective, engine, parents, plugins } = assembly;
   const { network, losses } = objective;
+  const { tf } = engine;
   const parts: TrainedParts = {
     encoder: network.store({ ...network.initialWeights, ...ownedBy(ENCODER, weights) }),
+    parents,
   };
   if (losses.some(({ name }) => name === 'bayes')) {
     tf.tidy(() => void (parts.bayes = bayesScorerPart(tf, toTensors(tf, ownedBy('bayes', weights)))));
   }
+  markAsTrained(parts.encoder, plugins);
+  partsByWeights.set(weights, parts);
   return parts;
 }
 
-/** The recipe's scorer if it needs no fitting. Otherwise the measure that the losses train. */
-function selectingScorer({ scorer, losses }: NeuralRecipe, { bayes }: TrainedParts): StoredPart {
+/** Without `fitScorer`: the recipe's scorer if it needs no fitting, or else the measure that the losses train. */
+function unfittedScorer({ scorer, losses }: NeuralRecipe, { bayes }: TrainedParts): StoredPart {
   if (bayes && scorer?.kind === 'bayes') return bayes;
   const isGeometric = scorer?.kind === 'cosine' || scorer?.kind === 'distance';
   const kind = isGeometric ? scorer.kind : losses.supcon?.weight ? 'cosine' : 'distance';
   return { kind, settings: {}, weights: {}, files: {} };
+}
+
+async function embedRows(
+  model: Model,
+  options: AssemblyOptions,
+  rows: number[],
+): Promise<Map<string, Float32Array>> {
+  const vectors = new Map<string, Float32Array>();
+  for await (const batch of model.embedCorpus(options.corpus, rows, {
+    signal: options.signal,
+    onProgress: (progress) => options.onProgress?.({ ...progress, task: 'scoring dev' }),
+  })) {
+    batch.ids.forEach((id, index) => vectors.set(id, batch.vectors[index]));
+  }
+  return vectors;
 }
 
 async function scoreDev(
@@ -51,29 +74,20 @@ async function scoreDev(
   weights: Weights,
   options: AssemblyOptions & { devTrials: readonly Trial[] },
 ): Promise<number[]> {
-  const { corpus, devTrials, signal } = options;
+  const { corpus, devTrials, signal, device, threads } = options;
   const parts = trainedParts(assembly, weights);
-  const loaders = {
-    adhominem: loadAdhominemEncoder,
-    luar: loadTransformerEncoder,
-    plugin: pluginEncoderLoader(recipe.plugins),
-  };
-  const encoder = await loaders[recipe.encoder.kind](parts.encoder, options);
+  parts.scorer ??= await options.fitScorer?.(parts);
+  const scorer = parts.scorer ?? unfittedScorer(recipe, parts);
+  const outline = { name: 'training', trimming: corpus.trimming, normalisation: 'none' as const };
+  const model = await openFitted(
+    { ...outline, encoder: parts.encoder, scorer },
+    { device, threads, plugins: recipe.plugins },
+  );
   try {
-    const rows = rowsOfTrials(corpus, devTrials);
-    const vectors = new Map<string, Float32Array>();
-    for await (const documents of corpus.batches(rows)) {
-      const embedded = await encoder.embed(documents, {
-        signal,
-        onProgress: ({ done }) =>
-          options.onProgress?.({ task: 'scoring dev', done: vectors.size + done, total: rows.length }),
-      });
-      documents.forEach(({ id }, index) => vectors.set(id, embedded[index]));
-    }
-    const scorer = await loadScorer(selectingScorer(recipe, parts), encoder.dimension);
-    return await scoreVectors(scorer, vectors, devTrials, { signal });
+    const vectors = await embedRows(model, options, rowsOfTrials(corpus, devTrials));
+    return await scoreVectors(model.scorer, vectors, devTrials, { signal });
   } finally {
-    await encoder.dispose?.();
+    await model.dispose();
   }
 }
 

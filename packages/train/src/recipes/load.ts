@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError, checkSettings, readSettingsFile } from '@parlance/core';
-import { MAX_MEMBER_DEPTH } from '@parlance/models';
+import { MAX_MEMBER_DEPTH } from '@parlance/models/internal';
 import {
   type Overrides,
   type Settings,

@@ -1,8 +1,8 @@
 // The settings of a recipe that name files.
 import { type Settings, isSettings } from './overrides.js';
+import { ENCODER_PATHS } from './parts.js';
 
-const ENCODER_PATHS = ['corpus', 'source', 'backbone', 'wordVectors'];
-/** Values of those keys that are not paths. */
+/** Values that name no file, although their setting can. */
 const NOT_A_PATH = /^hf:|^scratch$/;
 
 /** A copy of a recipe, checked or not, with `change` applied to each path in it and in its members. */
@@ -19,7 +19,7 @@ export function mapPaths(recipe: object, change: (path: string) => string): Sett
   if (isSettings(encoder)) {
     const entries = Object.entries(encoder).map(([key, value]) => [
       key,
-      ENCODER_PATHS.includes(key) ? changed(value) : value,
+      ENCODER_PATHS.has(key) ? changed(value) : value,
     ]);
     copy.encoder = Object.fromEntries(entries);
   }

@@ -1,17 +1,12 @@
 // The one schema that every recipe is checked by.
 import { isDeepStrictEqual } from 'node:util';
 import { NORMALISATIONS, type Normalisation } from '@parlance/data';
-import { MAX_MEMBERS } from '@parlance/models';
+import { MAX_MEMBERS, PLUGIN } from '@parlance/models/internal';
 import { z } from 'zod';
 import { type CalibrationSettings, calibrationSchema } from '../calibration/fit-calibration.js';
-import { neuralRecipeShape } from '../neural/index.js';
-import {
-  type EncoderSettings,
-  type ScorerSettings,
-  encoderSchema,
-  isNeuralEncoder,
-  scorerSchema,
-} from './parts.js';
+import { neuralRecipeShape } from '../neural/schema.js';
+import { type ScorerSettings, scorerSchema } from '../scorers/registry.js';
+import { type EncoderSettings, defaultScorerOf, encoderSchema, isNeuralEncoder } from './parts.js';
 
 export type NeuralSettings = z.output<z.ZodObject<typeof neuralRecipeShape>>;
 
@@ -71,16 +66,18 @@ export const recipeSchema: z.ZodType<Recipe> = z
   .strictObject({ ...recipeShape, members: z.array(memberSchema).min(1).max(MAX_MEMBERS).optional() })
   .transform((checked, context): Recipe => {
     const recipe: Recipe = { ...checked };
-    if (recipe.encoder)
-      recipe.scorer ??= {
-        kind: recipe.encoder.kind === 'characters' ? 'compression' : 'cosine',
-      } as ScorerSettings;
-    recipe.scorer &&= scorerSchema.parse(recipe.scorer);
+    if (recipe.encoder) recipe.scorer ??= scorerSchema.parse({ kind: defaultScorerOf(recipe.encoder) });
     for (const [key, message] of conflictsOf(recipe))
       context.addIssue({ code: 'custom', path: [key], message });
-    if (!isNeuralEncoder(recipe.encoder)) for (const key of NEURAL_KEYS) delete recipe[key];
+    for (const key of unusedKeys(recipe)) delete recipe[key];
     return recipe;
   });
+
+/** A recipe without a neural encoder has no use for its settings, but for the plugins if its scorer is from one. */
+function unusedKeys({ encoder, scorer }: Recipe): (keyof NeuralSettings)[] {
+  if (isNeuralEncoder(encoder)) return [];
+  return NEURAL_KEYS.filter((key) => key !== 'plugins' || scorer?.kind !== PLUGIN);
+}
 
 function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]> {
   const { encoder, scorer, members } = recipe;
@@ -102,7 +99,7 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
     yield ['scorer', 'bayes is trained together with a neural encoder. Its closed form is two-covariance'];
   }
   const defaults = z.object(neuralRecipeShape).parse({});
-  for (const key of NEURAL_KEYS.filter((name) => !isDeepStrictEqual(recipe[name], defaults[name]))) {
+  for (const key of unusedKeys(recipe).filter((name) => !isDeepStrictEqual(recipe[name], defaults[name]))) {
     yield [
       key,
       `has no effect on ${encoder ? `the ${encoder.kind} encoder` : 'a fusion. Set it in a member'}`,

@@ -1,7 +1,8 @@
 // Fits the logistic regression of PAN's compression baseline (L2, C = 1).
 import { type TaskOptions, reportProgress } from '@parlance/core';
 import type { Trial } from '@parlance/data';
-import { type StoredPart, codePointsOf, compressionFeatures } from '@parlance/models';
+import type { StoredPart } from '@parlance/models';
+import { codePointsOf, compressionFeatures } from '@parlance/models/internal';
 import { type Example, fitLogistic } from '../algebra/logistic.js';
 
 export async function fitCompressionScorer(

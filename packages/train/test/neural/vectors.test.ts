@@ -1,7 +1,7 @@
 import { Random } from '@parlance/core';
-import { POOLINGS, loadAdhominemEncoder, loadTransformerEncoder } from '@parlance/models';
+import { POOLINGS, loadEncoder } from '@parlance/models/internal';
 import { describe, expect, test } from 'vitest';
-import { packEpisodes } from '../../src/neural/networks/luar/batch.js';
+import { packEpisodes } from '../../../models/src/encoders/transformer/luar/batch.js';
 import { trainedParts } from '../../src/neural/selection.js';
 import { largestGap } from '../arrays.js';
 import { NETWORKS, RUNTIME, documents, drawFor, tiny } from './tiny.js';
@@ -69,8 +69,7 @@ test.each([
   const wanted = assembly.vectorsOf(inputs).flat();
   expect(largestGap(untrained, wanted)).toBeGreaterThan(0.1);
 
-  const load = network === 'luar' ? loadTransformerEncoder : loadAdhominemEncoder;
-  const encoder = await load(trainedParts(assembly, assembly.trainer.modelWeights()).encoder, RUNTIME);
+  const encoder = await loadEncoder(trainedParts(assembly, assembly.trainer.modelWeights()).encoder, RUNTIME);
   const vectors = await encoder.embed(uneven);
   await encoder.dispose();
   expect(

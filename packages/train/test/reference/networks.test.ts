@@ -1,15 +1,15 @@
 import { Random } from '@parlance/core';
 import { compile, createOps, loadEngine, toTensors, toWeights } from '@parlance/engine';
-import { AdhominemVocabulary, loadAdhominemEncoder } from '@parlance/models';
+import { AdhominemVocabulary, loadEncoder } from '@parlance/models/internal';
 import { describe, expect, test } from 'vitest';
 import { TEST_DEVICE } from '../../../../tools/testing/index.js';
+import { adhominemForward } from '../../../models/src/encoders/adhominem/forward.js';
+import { adhominemSchema } from '../../../models/src/encoders/adhominem/recipe.js';
+import { adhominemPreparer } from '../../../models/src/encoders/adhominem/training-batch.js';
+import { packedForward } from '../../../models/src/encoders/transformer/forward.js';
+import { packEpisodes } from '../../../models/src/encoders/transformer/luar/batch.js';
 import { createLosses, lossesSchema } from '../../src/neural/losses/index.js';
 import { batchTargets } from '../../src/neural/losses/targets.js';
-import { adhominemPreparer } from '../../src/neural/networks/adhominem/batch.js';
-import { adhominemForward } from '../../src/neural/networks/adhominem/forward.js';
-import { adhominemSchema } from '../../src/neural/networks/adhominem/schema.js';
-import { packEpisodes } from '../../src/neural/networks/luar/batch.js';
-import { luarForward } from '../../src/neural/networks/luar/forward.js';
 import { Objective, ownedBy } from '../../src/neural/objective.js';
 import { expectClose, largestGap } from '../arrays.js';
 import { fixture } from './fixtures.js';
@@ -31,7 +31,7 @@ const NETWORKS = {
   AdHominem: {
     wanted: adhominem,
     inputs: adhominemPreparer(recipe, new AdhominemVocabulary(adhominem.vocabulary))(adhominem.documents),
-    forward: (pass) => adhominemForward(pass, recipe.dropout),
+    forward: (pass) => adhominemForward(pass, recipe.dropout).vector,
   },
   // PyTorch pads each utterance to a row of its own, so this also shows that packed equals padded.
   LUAR: {
@@ -41,7 +41,7 @@ const NETWORKS = {
       (text) => luar.tokens[text],
       { rowLength: luar.rowLength, width: 4 },
     ),
-    forward: (pass) => luarForward(pass, luarSettings),
+    forward: (pass) => packedForward(pass, luarSettings).vector,
   },
 };
 
@@ -106,7 +106,7 @@ test("ONNX Runtime gives PyTorch's AdHominem vectors", async () => {
     weights: ownedBy('encoder', adhominem.weights),
     files: { 'vocabulary.json': JSON.stringify(adhominem.vocabulary) },
   };
-  const encoder = await loadAdhominemEncoder(stored, { device: TEST_DEVICE, threads: 1 });
+  const encoder = await loadEncoder(stored, { device: TEST_DEVICE, threads: 1 });
   const vectors = await encoder.embed(adhominem.documents);
   const values = vectors.flatMap((vector) => [...vector]);
   expect(largestGap(values, adhominem.vectors.values)).toBeLessThan(1e-4);

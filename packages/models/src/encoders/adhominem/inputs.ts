@@ -1,10 +1,11 @@
 // Turns documents into AdHominem's input arrays, for training and for ONNX alike. Each distinct word of a
 // batch is listed once, so the character convolution runs once per word and not once per token.
-import { range } from '@parlance/core';
+import { range, sum } from '@parlance/core';
+import { spokenWords } from '@parlance/data';
 import type { TensorData } from '@parlance/engine';
 import type { Transcript } from '../../parts.js';
 import type { AdhominemSettings } from './settings.js';
-import { tokeniseDocument } from './tokens.js';
+import { tokeniseDocument } from '../../network/tokens.js';
 import { type AdhominemVocabulary, PADDING_ID } from './vocabulary.js';
 
 /** A document's tokens and the places where its windows start. */
@@ -35,7 +36,7 @@ export function windowStarts(tokenCount: number, hopLength: number): number[] {
   return range(Math.ceil(tokenCount / hopLength)).map((index) => index * hopLength);
 }
 
-/** The windows that inference reads: the first `maxWindows`. */
+/** The windows that are read when the model is used. */
 export function windowDocument(
   { utterances, topic }: Transcript,
   settings: AdhominemSettings,
@@ -43,9 +44,22 @@ export function windowDocument(
   const tokens = tokeniseDocument(utterances);
   return {
     tokens,
-    starts: windowStarts(tokens.length, settings.hopLength).slice(0, settings.maxWindows),
+    starts: windowStarts(tokens.length, settings.hopLength).slice(
+      0,
+      settings.readWindows ?? settings.maxWindows,
+    ),
     topic,
   };
+}
+
+/** The words after the last window that is read. */
+export function unreadWords(transcript: Transcript, settings: AdhominemSettings): number {
+  const { utterances } = transcript;
+  const lastStart = ((settings.readWindows ?? settings.maxWindows) - 1) * settings.hopLength;
+  const read = lastStart + settings.windowLength;
+  // A token takes at least one character, so most texts need no tokenising.
+  if (sum(utterances.map(({ length }) => length + 1)) <= read) return 0;
+  return spokenWords(tokeniseDocument(utterances).slice(read)).length;
 }
 
 /** `roundUp` may enlarge the counts of words and windows, so that a compiled step sees few shapes. */

@@ -10,6 +10,8 @@ export const adhominemShape = {
   hopLength: size(26),
   /** A longer document is cut after this many windows. */
   maxWindows: size(210),
+  /** Takes the place of `maxWindows` when the model is used, so that it can read more than it was trained on. */
+  readWindows: z.int().min(1).max(65_536).optional(),
   charactersPerWord: size(15),
   characterSize: size(10),
   characterFilters: size(30),

@@ -1,9 +1,11 @@
 // AdHominem's words, characters and topics, and their rows in the embedding tables.
+import { z } from 'zod';
+import { jsonFileOf } from '../../stored-values.js';
 
 export const VOCABULARY_FILE = 'vocabulary.json';
 
 export const PADDING_ID = 0;
-const UNKNOWN_ID = 1;
+export const UNKNOWN_ID = 1;
 const RESERVED_IDS = 2;
 
 /** The content of vocabulary.json. */
@@ -12,6 +14,13 @@ export interface VocabularyLists {
   characters: string[];
   /** Empty without the topic prefix. */
   topics: string[];
+}
+
+const list = z.array(z.string());
+const listsSchema = z.object({ words: list, characters: list, topics: list });
+
+export function readVocabulary(files: Record<string, string>): AdhominemVocabulary {
+  return new AdhominemVocabulary(jsonFileOf({ files }, VOCABULARY_FILE, listsSchema));
 }
 
 function idsFrom(first: number, entries: string[]): Map<string, number> {

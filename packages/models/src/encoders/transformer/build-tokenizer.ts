@@ -11,6 +11,8 @@ export interface TokenizerSettings {
   lowercase?: boolean;
 }
 
+type Merge = [left: string, right: string];
+
 interface Spoken {
   speaker: string;
   utterances: readonly string[];
@@ -32,26 +34,12 @@ export async function buildTokenizer(
   documents: Iterable<Spoken> | AsyncIterable<Spoken>,
   settings: TokenizerSettings,
 ): Promise<{ tokenizerJson: string; vocabularySize: number }> {
-  const vocabulary = new Map([...SPECIAL_TOKENS, ...BYTE_SYMBOLS].map((token, id) => [token, id]));
+  const vocabulary = firstVocabulary();
   if (settings.size < vocabulary.size) {
     throw new InputError(`A vocabulary needs at least ${vocabulary.size} entries, not ${settings.size}.`);
   }
-  const merges: [string, string][] = [];
-  const ranks = new Map<string, number>();
-  for (const word of await commonWords(documents, settings)) {
-    let parts = applyMerges(
-      [...Buffer.from(word)].map((byte) => BYTE_SYMBOLS[byte]),
-      ranks,
-    );
-    if (vocabulary.size + parts.length - 1 > settings.size) continue;
-    // A new merge has the lowest priority, so it cannot change how an earlier word is spelt.
-    while (parts.length > 1) {
-      const [left, right] = parts;
-      ranks.set(`${left} ${right}`, merges.push([left, right]));
-      if (!vocabulary.has(left + right)) vocabulary.set(left + right, vocabulary.size);
-      parts = applyMerges(parts, ranks);
-    }
-  }
+  const merges: Merge[] = [];
+  addWords(vocabulary, merges, await commonWords(documents, settings), settings.size);
   const byteLevel = { type: 'ByteLevel', add_prefix_space: true, trim_offsets: true, use_regex: true };
   const tokenizer = {
     version: '1.0',
@@ -84,6 +72,59 @@ export async function buildTokenizer(
     model: { type: 'BPE', vocab: Object.fromEntries(vocabulary), merges },
   };
   return { tokenizerJson: JSON.stringify(tokenizer), vocabularySize: vocabulary.size };
+}
+
+/**
+ * Adds the words that a new tokenizer of `size` entries would have to one that `buildTokenizer` made. Known tokens
+ * keep their ids. `parts` holds the ids of the two tokens that each new one joins.
+ */
+export async function extendTokenizer(
+  tokenizerJson: string,
+  documents: AsyncIterable<Spoken>,
+  { size, minSpeakers }: TokenizerSettings,
+): Promise<{ tokenizerJson: string; vocabularySize: number; parts: number[][] }> {
+  const tokenizer = JSON.parse(tokenizerJson) as {
+    normalizer: { type: string };
+    model: { vocab: Record<string, number>; merges: Merge[] };
+  };
+  const lowercase = tokenizer.normalizer.type === 'Sequence';
+  const words = await commonWords(documents, { size, minSpeakers, lowercase });
+  const wanted = addWords(firstVocabulary(), [], words, size);
+  const { vocab, merges } = tokenizer.model;
+  const vocabulary = new Map(Object.entries(vocab));
+  const known = vocabulary.size;
+  addWords(vocabulary, merges, wanted, Infinity);
+  const parts: number[][] = [];
+  for (const merge of merges) {
+    const added = vocabulary.get(merge.join(''))! - known;
+    if (added >= 0) parts[added] ??= merge.map((token) => vocabulary.get(token)!);
+  }
+  tokenizer.model.vocab = Object.fromEntries(vocabulary);
+  return { tokenizerJson: JSON.stringify(tokenizer), vocabularySize: vocabulary.size, parts };
+}
+
+function firstVocabulary(): Map<string, number> {
+  return new Map([...SPECIAL_TOKENS, ...BYTE_SYMBOLS].map((token, id) => [token, id]));
+}
+
+/** Adds the merges that make each word one token, while there is room. Returns the words that got them. */
+function addWords(vocabulary: Map<string, number>, merges: Merge[], words: string[], size: number): string[] {
+  const ranks = new Map(merges.map((merge, index) => [merge.join(' '), index + 1]));
+  return words.filter((word) => {
+    let parts = applyMerges(
+      [...Buffer.from(word)].map((byte) => BYTE_SYMBOLS[byte]),
+      ranks,
+    );
+    if (vocabulary.size + parts.length - 1 > size) return false;
+    // A new merge has the lowest priority, so it cannot change how an earlier word is spelt.
+    while (parts.length > 1) {
+      const [left, right] = parts;
+      ranks.set(`${left} ${right}`, merges.push([left, right]));
+      if (!vocabulary.has(left + right)) vocabulary.set(left + right, vocabulary.size);
+      parts = applyMerges(parts, ranks);
+    }
+    return true;
+  });
 }
 
 /** The words that enough speakers used, commonest first. */

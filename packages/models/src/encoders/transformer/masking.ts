@@ -1,5 +1,5 @@
 // Content masking: the words outside a list become the mask token, so that a model cannot learn topics from them.
-import { UNSPACED_CHARACTER, WORD } from '../words.js';
+import { UNSPACED_CHARACTER, WORD } from '../../network/words.js';
 
 export const WORD_PATTERN = `${WORD}(?:['’]${WORD})*|${UNSPACED_CHARACTER}`;
 const WORDS = new RegExp(WORD_PATTERN, 'gu');

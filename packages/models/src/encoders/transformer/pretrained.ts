@@ -1,9 +1,9 @@
 // The encoder kind 'pretrained': a published transformer, used as it is.
-import { type TaskOptions, checkSettings } from '@parlance/core';
+import { checkSettings } from '@parlance/core';
 import { z } from 'zod';
-import type { StoredModel } from '../../model/description.js';
 import type { StoredPart } from '../../parts.js';
-import { type Backbone, loadBackbone, readBackbone, withFirstLayers } from './backbone.js';
+import { type Backbone, backboneFrom, withFirstLayers } from './backbone.js';
+import { readPublished } from './published.js';
 import { TOKENIZER_FILE, transformerSettingsSchema } from './settings.js';
 
 export const pretrainedEncoderSchema = z.strictObject({
@@ -30,18 +30,29 @@ const POOLINGS = {
   luar: { tokenPooling: 'mean', unitLength: false, episodeAttention: true, pooling: 'max' },
 } as const;
 
-export async function storePublishedEncoder(
-  { source, maxTokens, layers, pooling = 'published' }: Omit<z.input<typeof pretrainedEncoderSchema>, 'kind'>,
-  options: TaskOptions = {},
-): Promise<StoredPart> {
-  const whole = await loadBackbone(source, options);
+export type PretrainedSettings = Omit<z.input<typeof pretrainedEncoderSchema>, 'kind'>;
+
+interface PublishedModel {
+  name: string;
+  trimming: { skipUtterances: number };
+  normalisation: 'none';
+  encoder: StoredPart;
+  scorer: StoredPart;
+}
+
+/** `encoder` is that of the model `source`. */
+export function pretrainedPart(
+  encoder: StoredPart | undefined,
+  { source, maxTokens, layers, pooling = 'published' }: PretrainedSettings,
+): StoredPart {
+  const whole = backboneFrom(encoder, source);
   const backbone = withFirstLayers(whole, layers ?? whole.config.layers);
   return partOf({ ...backbone, ...POOLINGS[pooling], maxTokens: maxTokens ?? backbone.maxTokens }, source);
 }
 
 /** A published encoder as a whole model: no trimming, the cosine as its score, and no calibration. */
-export async function readPublishedModel(folder: string, source: string): Promise<StoredModel> {
-  const backbone = await readBackbone(folder, source);
+export async function readPublishedModel(folder: string, source: string): Promise<PublishedModel> {
+  const backbone = await readPublished(folder, source);
   return {
     name: backbone.source?.split('@')[0] ?? source,
     trimming: { skipUtterances: 0 },

@@ -3,20 +3,27 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, checkSettings, readSettingsFile } from '@parlance/core';
 import { z } from 'zod';
+import { FAMILIES } from './families.js';
 import type { TransformerSettings } from './settings.js';
 
-const SUPPORTED = 'Parlance runs BERT, RoBERTa and LUAR encoders';
+const MODEL_TYPES = Object.keys(FAMILIES) as (keyof typeof FAMILIES)[];
 
 const architectureSchema = z.object({
-  model_type: z.enum(['bert', 'roberta', 'xlm-roberta', 'LUAR'], {
-    error: ({ input }) => `${JSON.stringify(input)} is not supported: ${SUPPORTED}`,
+  model_type: z.enum(MODEL_TYPES, {
+    error: ({ input }) =>
+      `${JSON.stringify(input)} is not supported: Parlance runs ${MODEL_TYPES.join(', ')}`,
   }),
   num_attention_heads: z.int().optional(),
   layer_norm_eps: z.number().optional(),
   pad_token_id: z.int().nullish(),
-  hidden_dropout_prob: z.number().default(0.1),
-  attention_probs_dropout_prob: z.number().default(0.1),
+  hidden_dropout_prob: z.number().optional(),
+  attention_probs_dropout_prob: z.number().optional(),
   hidden_act: z.literal('gelu').optional(),
+  // DistilBERT's names for four of those.
+  n_heads: z.int().optional(),
+  dropout: z.number().optional(),
+  attention_dropout: z.number().optional(),
+  activation: z.literal('gelu').optional(),
   position_embedding_type: z.literal('absolute').nullish(),
   is_decoder: z.literal(false).optional(),
   use_memory_efficient_attention: z
@@ -26,10 +33,23 @@ const architectureSchema = z.object({
 const configSchema = architectureSchema.extend({ backbone_config: architectureSchema.nullish() });
 
 export type Architecture = z.output<typeof architectureSchema> & { isLuar: boolean };
-export type PublishedPooling = Pick<TransformerSettings, 'tokenPooling' | 'unitLength'> & {
+export type PublishedPooling = Pick<TransformerSettings, 'tokenPooling' | 'unitLength' | 'prompt'> & {
   maxTokens?: number;
+  /** Whether the prompt's tokens count in the pooling. */
+  poolsPrompt: boolean;
   lowercase: boolean;
 };
+
+const defaultPromptSchema = z
+  .object({
+    prompts: z.record(z.string(), z.string().nullable()).nullish(),
+    default_prompt_name: z.string().nullish(),
+  })
+  .refine(({ prompts, default_prompt_name: name }) => !name || Object.hasOwn(prompts ?? {}, name), {
+    path: ['default_prompt_name'],
+    error: 'is not among the prompts',
+  })
+  .transform(({ prompts, default_prompt_name: name }) => name && prompts![name]);
 
 const LEGACY_MODES = {
   pooling_mode_cls_token: 'cls',
@@ -57,6 +77,7 @@ export async function readPooling(folder: string): Promise<PublishedPooling> {
     'tokenizer_config.json',
     z.object({ model_max_length: z.number().nullish() }),
   );
+  const prompt = await optional('config_sentence_transformers.json', defaultPromptSchema);
   const modules = await optional(
     'modules.json',
     z.array(z.object({ type: z.string(), path: z.string().regex(/^\w*$/) })),
@@ -65,13 +86,15 @@ export async function readPooling(folder: string): Promise<PublishedPooling> {
   const pooling: PublishedPooling = {
     tokenPooling: 'mean',
     unitLength: false,
+    poolsPrompt: true,
+    ...(prompt && { prompt }),
     maxTokens: sentence?.max_seq_length ?? tokenizer?.model_max_length ?? undefined,
     lowercase: sentence?.do_lower_case ?? false,
   };
   for (const { type, path } of modules ?? []) {
     if (type.endsWith('.Normalize')) pooling.unitLength = true;
     else if (type.endsWith('.Pooling'))
-      pooling.tokenPooling = await readTokenPooling(join(folder, path, 'config.json'));
+      Object.assign(pooling, await readTokenPooling(join(folder, path, 'config.json')));
     else if (!type.endsWith('.Transformer')) {
       throw new InputError(
         `${join(folder, 'modules.json')}: the module ${type} is not supported, only Transformer, Pooling and Normalize.`,
@@ -81,15 +104,21 @@ export async function readPooling(folder: string): Promise<PublishedPooling> {
   return pooling;
 }
 
-async function readTokenPooling(path: string): Promise<PublishedPooling['tokenPooling']> {
+async function readTokenPooling(
+  path: string,
+): Promise<Pick<PublishedPooling, 'tokenPooling' | 'poolsPrompt'>> {
   const config = await readJson(
     path,
-    z.looseObject({ pooling_mode: z.union([z.string(), z.array(z.string())]).nullish() }),
+    z.looseObject({
+      pooling_mode: z.union([z.string(), z.array(z.string())]).nullish(),
+      include_prompt: z.boolean().default(true),
+    }),
   );
   const flags = Object.keys(config).filter((key) => key.startsWith('pooling_mode_') && config[key] === true);
   const legacy = flags.map((flag) => LEGACY_MODES[flag as keyof typeof LEGACY_MODES] ?? flag);
   const modes = [config.pooling_mode ?? legacy].flat().join(' and ') || 'mean';
-  if (modes === 'mean' || modes === 'cls' || modes === 'max') return modes;
+  if (modes === 'mean' || modes === 'cls' || modes === 'max')
+    return { tokenPooling: modes, poolsPrompt: config.include_prompt };
   throw new InputError(`${path}: pooling by ${modes} is not supported, only one of mean, cls and max.`);
 }
 

@@ -1,21 +1,46 @@
-// Reads the weights of a BERT, RoBERTa or LUAR checkpoint as transformers saves them, under the names of weights.ts.
+// Reads the weights of a checkpoint as transformers saves them, under the names of weights.ts.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { InputError, range } from '@parlance/core';
 import type { TensorData, Weights } from '@parlance/engine';
 import { readSafetensors } from '../../safetensors.js';
+import { readTorchWeights } from '../../torch/weights.js';
+import type { Family } from './families.js';
 
-const BODY =
-  /^(?:(?:bert|roberta|transformer)\.)?((?:embeddings\.\w+|encoder\.layer\.\d+\.[\w.]+)\.(?:weight|bias|gamma|beta))$/;
-const LUAR_HEAD = /^linear\.(weight|bias)$/;
+/** In order of preference. */
+const READERS: Record<
+  string,
+  (path: string, wanted: (name: string) => boolean) => Promise<{ weights: Weights }>
+> = {
+  'model.safetensors': readSafetensors,
+  'pytorch_model.bin': readTorchWeights,
+};
 
 export async function readPublishedWeights(
-  path: string,
+  folder: string,
+  source: string,
+  family: Family,
   isLuar: boolean,
 ): Promise<{ weights: Weights; layers: number }> {
-  const file = await readSafetensors(path, (name) => BODY.test(name) || LUAR_HEAD.test(name));
+  const file = Object.keys(READERS).find((name) => existsSync(join(folder, name)));
+  if (!file) {
+    throw new InputError(
+      `${source} has no ${Object.keys(READERS).join(' or ')}. Save the model again with save_pretrained(), in one file.`,
+    );
+  }
+  const path = join(folder, file);
+  const prefix = isLuar ? 'transformer.' : family.prefix;
   // Early BERT checkpoints call a layer norm's weight and bias gamma and beta.
   const standard = (name: string): string =>
-    (BODY.exec(name)?.[1] ?? name).replace(/gamma$/, 'weight').replace(/beta$/, 'bias');
-  const found = new Map(Object.entries(file.weights).map(([name, tensor]) => [standard(name), tensor]));
+    name
+      .slice(name.startsWith(prefix) ? prefix.length : 0)
+      .replace(/gamma$/, 'weight')
+      .replace(/beta$/, 'bias');
+  const parts = ['embeddings.', family.layer, family.distances ?? [], isLuar ? 'linear.' : []].flat();
+  const isWanted = (name: string): boolean =>
+    /\.(weight|bias)$/.test(name) && parts.some((part) => name.startsWith(part));
+  const { weights: tensors } = await READERS[file](path, (name) => isWanted(standard(name)));
+  const found = new Map(Object.entries(tensors).map(([name, tensor]) => [standard(name), tensor]));
   const take = (name: string, rank: number): TensorData => {
     const tensor = found.get(name);
     if (tensor?.shape.length !== rank)
@@ -27,35 +52,36 @@ export async function readPublishedWeights(
 
   const weights: Weights = {};
   const dense = (name: string, ...sources: string[]): void => {
-    weights[`${name}.kernel`] = transpose(stack(sources.map((source) => take(`${source}.weight`, 2))));
-    weights[`${name}.bias`] = stack(sources.map((source) => take(`${source}.bias`, 1)));
+    weights[`${name}.kernel`] = transpose(stack(sources.map((theirs) => take(`${theirs}.weight`, 2))));
+    weights[`${name}.bias`] = stack(sources.map((theirs) => take(`${theirs}.bias`, 1)));
   };
-  const norm = (name: string, source: string): void => {
-    weights[`${name}.scale`] = take(`${source}.LayerNorm.weight`, 1);
-    weights[`${name}.bias`] = take(`${source}.LayerNorm.bias`, 1);
+  const norm = (name: string, theirs: string): void => {
+    weights[`${name}.scale`] = take(`${theirs}.weight`, 1);
+    weights[`${name}.bias`] = take(`${theirs}.bias`, 1);
   };
 
   const positions = take('embeddings.position_embeddings.weight', 2);
-  const types = take('embeddings.token_type_embeddings.weight', 2).values;
+  const types = family.hasTokenTypes && take('embeddings.token_type_embeddings.weight', 2).values;
   weights['embeddings.words'] = take('embeddings.word_embeddings.weight', 2);
-  weights['embeddings.positions'] = {
-    shape: positions.shape,
-    values: positions.values.map((value, index) => value + types[index % positions.shape[1]]),
-  };
-  norm('embeddings.norm', 'embeddings');
-  const layers = new Set([...found.keys()].flatMap((name) => /^encoder\.layer\.(\d+)/.exec(name)?.[1] ?? []))
-    .size;
+  weights['embeddings.positions'] = types
+    ? {
+        ...positions,
+        values: positions.values.map((value, index) => value + types[index % positions.shape[1]]),
+      }
+    : positions;
+  norm('embeddings.norm', 'embeddings.LayerNorm');
+  if (family.distances) weights['embeddings.distances'] = take(family.distances, 2);
+  const inLayers = [...found.keys()].filter((name) => name.startsWith(family.layer));
+  const layers = new Set(inLayers.map((name) => parseInt(name.slice(family.layer.length)))).size;
   for (const layer of range(Math.max(layers, 1))) {
-    const [ours, theirs] = [`layers.${layer}`, `encoder.layer.${layer}`];
-    dense(
-      `${ours}.attention.qkv`,
-      ...['query', 'key', 'value'].map((part) => `${theirs}.attention.self.${part}`),
-    );
-    dense(`${ours}.attention.output`, `${theirs}.attention.output.dense`);
-    norm(`${ours}.attention.norm`, `${theirs}.attention.output`);
-    dense(`${ours}.feedForward.input`, `${theirs}.intermediate.dense`);
-    dense(`${ours}.feedForward.output`, `${theirs}.output.dense`);
-    norm(`${ours}.feedForward.norm`, `${theirs}.output`);
+    const [ours, { names }] = [`layers.${layer}`, family];
+    const theirs = (name: string): string => `${family.layer}${layer}.${name}`;
+    dense(`${ours}.attention.qkv`, ...names.qkv.map(theirs));
+    dense(`${ours}.attention.output`, theirs(names.attentionOutput));
+    norm(`${ours}.attention.norm`, theirs(names.attentionNorm));
+    dense(`${ours}.feedForward.input`, theirs(names.input));
+    dense(`${ours}.feedForward.output`, theirs(names.output));
+    norm(`${ours}.feedForward.norm`, theirs(names.outputNorm));
   }
   if (isLuar) dense('head', 'linear');
   return { weights, layers };

@@ -8,7 +8,7 @@ export const TOKENIZER_FILE = 'tokenizer.json';
 const size = (most: number): z.ZodInt => z.int().min(1).max(most);
 const rate = z.number().min(0).lt(1);
 
-/** A post-norm encoder with learnt positions and erf GELU: BERT or RoBERTa. */
+/** A post-norm encoder with learnt positions and erf GELU: BERT, DistilBERT, RoBERTa or MPNet. */
 export const backboneConfigSchema = z
   .object({
     layers: size(128),
@@ -18,8 +18,10 @@ export const backboneConfigSchema = z
     vocabularySize: size(10_000_000),
     /** Rows of the position table. */
     positions: size(100_000),
-    /** The row of an utterance's first token: 0 in BERT, 2 in RoBERTa. */
+    /** The row of an utterance's first token: 0 in BERT, 2 in RoBERTa and MPNet. */
     positionOffset: z.int().min(0),
+    /** Whether attention has MPNet's learnt bias for the distance between two tokens. */
+    distanceBias: z.boolean().optional(),
     layerNormEpsilon: z.number().positive(),
     dropout: rate,
     attentionDropout: rate.default(0),
@@ -42,6 +44,10 @@ export const transformerSettingsSchema = z
     config: backboneConfigSchema,
     /** An utterance is cut to this many tokens, special ones included. */
     maxTokens: z.int().min(3),
+    /** Put before every utterance, as sentence-transformers does with a default prompt. */
+    prompt: z.string().optional(),
+    /** This many tokens at the start are left out of the pooling, where the prompt is not to count. */
+    unpooledTokens: z.int().min(1).optional(),
     /** From the tokens' last states to an utterance vector. */
     tokenPooling: z.enum(['mean', 'cls', 'max']).default('mean'),
     /** Whether each utterance vector is scaled to length 1. */

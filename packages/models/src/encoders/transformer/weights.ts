@@ -5,13 +5,21 @@
 //   x = norm(x + output(gelu(input(x))))
 //   vector = head(pooled utterances)                             only with an `embeddingSize`
 import { range } from '@parlance/core';
-import type { BackboneConfig, Pooling } from './settings.js';
+import type { BackboneConfig, Pooling, TransformerSettings } from './settings.js';
+
+/** MPNet's: half for tokens before, and half for tokens after. */
+export const DISTANCE_BUCKETS = 32;
 
 type Shapes = Record<string, number[]>;
 
 /** The length of the pooled utterances, before any head. */
 export function pooledSize({ hidden }: BackboneConfig, pooling: Pooling): number {
   return pooling === 'weighted+max' ? 2 * hidden : hidden;
+}
+
+/** The length of a document's vector. */
+export function dimensionOf({ embeddingSize, config, pooling }: TransformerSettings): number {
+  return embeddingSize ?? pooledSize(config, pooling);
 }
 
 export function transformerWeightShapes(
@@ -39,6 +47,7 @@ export function transformerWeightShapes(
     'embeddings.words': [config.vocabularySize, hidden],
     'embeddings.positions': [config.positions, hidden],
     ...norm('embeddings.norm'),
+    ...(config.distanceBias && { 'embeddings.distances': [DISTANCE_BUCKETS, config.heads] }),
     ...Object.fromEntries(layers),
     ...(embeddingSize === undefined ? {} : dense('head', pooledSize(config, pooling), embeddingSize)),
   };

@@ -3,7 +3,7 @@
 // as UUᵀ + εI, with U upper triangular and its diagonal stored as logarithms.
 import { type Ops, type Tensor, type Tensors, type TensorData, type Tfjs, toWeights } from '@parlance/engine';
 import type { StoredPart } from '@parlance/models';
-import { filled, uniform, zeros } from '../initialisers.js';
+import { filled, uniform, zeros } from '@parlance/models/plugin';
 import { type Loss, type LossContext, pairCrossEntropy } from './loss.js';
 
 const JITTER = 1e-6;

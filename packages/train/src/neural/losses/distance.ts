@@ -1,5 +1,5 @@
 // The two losses on D, a pair's squared distance (Boenninghoff et al. 2020, after Hu, Lu and Tan 2014).
-import { filled } from '../initialisers.js';
+import { filled } from '@parlance/models/plugin';
 import { type Loss, pairCrossEntropy, squaredDistances } from './loss.js';
 
 /** max(D − sameMargin, 0)² for one speaker, and max(differentMargin − D, 0)² for two. */

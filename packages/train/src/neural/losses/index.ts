@@ -1,32 +1,47 @@
 // The recipe's `losses`: which are used, and with what weights.
 import { InputError } from '@parlance/core';
+import { pluginReferenceShape, withPluginLines } from '@parlance/models/internal';
 import { z } from 'zod';
-import { type Plugin, findInPlugins, pluginReferenceShape } from '../plugins.js';
+import { type Plugins, pluginPart, withSettings } from '../../parts.js';
 import { bayesLoss } from './bayes.js';
 import { contrastiveLoss, crossEntropyLoss } from './distance.js';
-import type { Loss, LossContext } from './loss.js';
+import type { Loss, LossContext, LossPlugin } from './loss.js';
 import { supervisedContrastiveLoss } from './supcon.js';
 import { topicAdversaryLoss } from './topic-adversary.js';
 
 const weight = z.number().min(0).default(1);
 
+/** By their keys in a recipe. */
+const LOSSES = {
+  contrastive: withSettings(
+    z.strictObject({ weight, sameMargin: z.number().default(1), differentMargin: z.number().default(3) }),
+    contrastiveLoss,
+  ),
+  bce: withSettings(z.strictObject({ weight }), crossEntropyLoss),
+  bayes: withSettings(
+    z.strictObject({
+      weight,
+      size: z.int().min(1).max(1024).default(40),
+      dropout: z.number().min(0).lt(1).default(0.2),
+      /** False stops this loss's gradient at the vector. */
+      trainsEncoder: z.boolean().default(true),
+    }),
+    bayesLoss,
+  ),
+  supcon: withSettings(
+    z.strictObject({ weight, temperature: z.number().positive().default(0.01) }),
+    supervisedContrastiveLoss,
+  ),
+  topicAdversary: withSettings(z.strictObject({ weight }), topicAdversaryLoss),
+};
+type LossName = keyof typeof LOSSES;
+const NAMES = Object.keys(LOSSES) as LossName[];
+
 export const lossesSchema = z
   .strictObject({
-    contrastive: z
-      .strictObject({ weight, sameMargin: z.number().default(1), differentMargin: z.number().default(3) })
-      .optional(),
-    bce: z.strictObject({ weight }).optional(),
-    bayes: z
-      .strictObject({
-        weight,
-        size: z.int().min(1).max(1024).default(40),
-        dropout: z.number().min(0).lt(1).default(0.2),
-        /** False stops this loss's gradient at the vector. */
-        trainsEncoder: z.boolean().default(true),
-      })
-      .optional(),
-    supcon: z.strictObject({ weight, temperature: z.number().positive().default(0.01) }).optional(),
-    topicAdversary: z.strictObject({ weight }).optional(),
+    ...(Object.fromEntries(NAMES.map((name) => [name, LOSSES[name].settings.optional()])) as {
+      [Name in LossName]: z.ZodOptional<(typeof LOSSES)[Name]['settings']>;
+    }),
     plugins: z.array(z.strictObject({ ...pluginReferenceShape, weight })).default([]),
     /** The pairs that a pair loss reads. By default those that the pairs sampler drew, and all for other samplers. */
     pairs: z.enum(['drawn', 'all']).optional(),
@@ -52,28 +67,25 @@ export interface WeightedLoss extends Loss {
 export function createLosses(
   settings: LossSettings,
   context: LossContext,
-  plugins: Plugin[] = [],
+  plugins: Plugins = [],
 ): WeightedLoss[] {
-  const losses: WeightedLoss[] = [];
-  const add = <Own extends { weight: number }>(
-    name: string,
-    own: Own | undefined,
-    create: (own: Own) => Loss,
-  ): void => {
-    if (!own?.weight) return;
-    if (losses.some((loss) => loss.name === name)) throw new InputError(`losses: "${name}" is named twice.`);
-    losses.push({ ...create(own), name, weight: own.weight });
-  };
-  add('contrastive', settings.contrastive, contrastiveLoss);
-  add('bce', settings.bce, crossEntropyLoss);
-  add('bayes', settings.bayes, (own) => bayesLoss(own, context));
-  add('supcon', settings.supcon, supervisedContrastiveLoss);
-  add('topicAdversary', settings.topicAdversary, () => topicAdversaryLoss(context));
-  for (const reference of settings.plugins) {
-    add(reference.name, reference, (own) =>
-      findInPlugins(plugins, 'losses', own.name)(own.settings, context),
-    );
-  }
+  const builtIn = NAMES.flatMap((name) => {
+    const own = settings[name];
+    return own?.weight
+      ? { ...(LOSSES[name] as LossPlugin<typeof own>)(own, context), name, weight: own.weight }
+      : [];
+  });
+  const added = settings.plugins
+    .filter(({ weight }) => weight > 0)
+    .map((reference): WeightedLoss => {
+      const { part, plugin, settings } = pluginPart<LossPlugin>(plugins, 'losses', reference);
+      const loss = withPluginLines(plugin, part)(settings, context);
+      const value = withPluginLines(plugin, loss.value.bind(loss));
+      return { ...loss, value, name: reference.name, weight: reference.weight };
+    });
+  const losses = [...builtIn, ...added];
+  const repeated = losses.find(({ name }, index) => losses.findIndex((loss) => loss.name === name) < index);
+  if (repeated) throw new InputError(`losses: "${repeated.name}" is named twice.`);
   if (losses.length === 0) throw new InputError('losses: give at least one loss a weight above 0.');
   return losses;
 }

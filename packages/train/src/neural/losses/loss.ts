@@ -1,6 +1,7 @@
 // What the trainer needs of a loss.
 import type { Random } from '@parlance/core';
 import type { Ops, Tensor, Tensors, Tfjs, Weights } from '@parlance/engine';
+import type { z } from 'zod';
 import type { Dropout } from '../dropout.js';
 
 export interface LossPass {
@@ -33,6 +34,12 @@ export interface LossContext {
   topicCount: number;
   /** For the initial weights. */
   random: Random;
+}
+
+export interface LossPlugin<Settings = Record<string, unknown>> {
+  (settings: Settings, context: LossContext): Loss;
+  /** Checks the settings, and fills in their defaults. */
+  settings?: z.ZodType;
 }
 
 /** [samples, samples] */

@@ -1,4 +1,4 @@
-import { EXCLUDED } from '../networks/masks.js';
+import { EXCLUDED } from '@parlance/models/internal';
 import type { Loss } from './loss.js';
 
 /**

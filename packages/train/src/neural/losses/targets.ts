@@ -2,7 +2,7 @@
 import { groupBy } from '@parlance/core';
 import type { DocumentLabels } from '@parlance/data';
 import type { Arrays } from '@parlance/engine';
-import { zeros } from '../initialisers.js';
+import { zeros } from '@parlance/models/plugin';
 
 export interface PairSettings {
   /** `drawn`: only samples 2k and 2k + 1 are a pair. `all`: every two samples are. */

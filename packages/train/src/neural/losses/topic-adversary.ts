@@ -1,14 +1,14 @@
-import { glorotLimit, uniform, zeros } from '../initialisers.js';
+import { glorot, zeros } from '@parlance/models/plugin';
 import type { Loss, LossContext } from './loss.js';
 
 /**
  * A linear head learns to name the topic, and the encoder gets its gradient reversed (Ganin and Lempitsky 2015).
  * Samples without a topic are left out.
  */
-export function topicAdversaryLoss({ dimension, topicCount, random }: LossContext): Loss {
+export function topicAdversaryLoss(_: object, { dimension, topicCount, random }: LossContext): Loss {
   const shape = [dimension, Math.max(topicCount, 2)];
   return {
-    initialWeights: { kernel: uniform(shape, glorotLimit(shape), random), bias: zeros([shape[1]]) },
+    initialWeights: { kernel: glorot(shape, random), bias: zeros([shape[1]]) },
     value: ({ ops, weights, vectors, topics }) => {
       const { tf } = ops;
       const logits = ops.dense(ops.scaleGradient(vectors, -1), weights.kernel, weights.bias); // [samples, topics]
