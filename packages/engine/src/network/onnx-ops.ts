@@ -181,7 +181,6 @@ export function createOnnxOps(graph: OnnxGraph, writeDense?: DenseWriter): OnnxO
     dense(x, given, bias, transposed) {
       const kernel = transposed ? swapLastAxes(given) : given;
       const shape = productShape(x, kernel);
-      if (!bias) return node('MatMul', [x, kernel], shape);
       if (x.shape.length !== 2) {
         return ops.reshape(ops.dense(ops.reshape(x, [-1, kernel.shape[0]]), kernel, bias), shape);
       }

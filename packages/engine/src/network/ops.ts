@@ -61,8 +61,8 @@ export interface NetworkOps<V extends Value = Value> {
   constant(data: TensorData<Float32Array | Int32Array>): V;
 
   /** x · kernel + bias over the last axis of `x`. The kernel is [in, out], or [out, in] if `transposed`. */
-  dense(x: V, kernel: V, bias?: V, transposed?: boolean): V;
-  /** a · b, or a · bᵀ, over the last two axes. Any leading axes must be equal. */
+  dense(x: V, kernel: V, bias: V, transposed?: boolean): V;
+  /** a · b, or a · bᵀ, over the last two axes. Any leading axes must be equal, unless `b` is one matrix. */
   matMul(a: V, b: V, transposeB?: boolean): V;
   /**
    * [sequences, steps, in] → [sequences, steps, out], for a kernel [width, in, out]. `padding` gives the zeros before

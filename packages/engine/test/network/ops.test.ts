@@ -68,10 +68,9 @@ const CASES = {
   range: [[{ x }, {}, (ops, { x }) => ops.toFloat(ops.concat([ops.range(x.shape[0]), ops.range(3)], 0)), [0, 1, 0, 1, 2]]],
   constant: [[{ i: ints([1, 0]) }, {}, (ops, { i }) => ops.gather(ops.constant(array([7, 8])), i), [8, 7]]],
   dense: [[{ x }, { k: array([[1, 0], [2, 1], [0, -1]]), b: array([10, 20]) }, (ops, { x, k, b }) => ops.dense(x, k, b), [[7, 15], [15, 26.5]]],
-    [{ x: array([X]) }, { k: array([[1, 2, 0]]), b: array([10]) }, (ops, { x, k, b }) => ops.dense(x, k, b, true), [[[7], [15]]]],
-    [{ x: array([X]) }, { k: array([[1], [2], [0]]) }, (ops, { x, k }) => ops.dense(x, k), [[[-3], [5]]]]],
+    [{ x: array([X]) }, { k: array([[1, 2, 0]]), b: array([10]) }, (ops, { x, k, b }) => ops.dense(x, k, b, true), [[[7], [15]]]]],
   matMul: [[{ x: array([X]) }, {}, (ops, { x }) => ops.matMul(x, x, true), [[[14, -15], [-15, 52.25]]]],
-    [{ x }, { k: array([[1], [2], [0]]) }, (ops, { x, k }) => ops.matMul(x, k), [[-3], [5]]]],
+    [{ x: array([X]) }, { k: array([[1], [2], [0]]) }, (ops, { x, k }) => ops.matMul(x, k), [[[-3], [5]]]]],
   conv1d: [[{ x: array([[[1, 1], [2, 0], [3, 0]]]) }, { k: array([[[1], [100]], [[10], [0]]]), b: array([0.5]) }, (ops, { x, k, b }) => ops.conv1d(x, k, b), [[[121.5], [32.5], [3.5]]]],
     [{ x: array([[[1], [2]]]) }, { k: array([[[1, 0]], [[10, 1]]]), b: array([0, 0]) }, (ops, { x, k, b }) => ops.conv1d(x, k, b, [1, 1]), [[[10, 1], [21, 2], [2, 0]]]]],
   layerNorm: [[{ x: array([[[1, 5], [8, 2]]]) }, { s: array([2, 3]), b: array([1, 0]) }, (ops, { x, s, b }) => ops.layerNorm(x, s, b, 1e-9), [[[-1, 3], [3, -3]]]]],
@@ -167,7 +166,7 @@ test('one ONNX graph takes any batch and length, and agrees with TensorFlow, whi
 
 test.each([
   [/\[rows of x, 3\] and \[2\] do not broadcast/, (ops, { x }) => ops.add(x, ops.constant(array([1, 2])))],
-  [/cannot be multiplied by \[2, 3\]/, (ops, { x }) => ops.dense(x, ops.constant(array(X)))],
+  [/cannot be multiplied by \[2, 3\]/, (ops, { x }) => ops.matMul(x, ops.constant(array(X)))],
   [/no axis 2/, (ops, { x }) => ops.sum(x, 2)],
   [/"y" has the shape \[rows of x\]/, (ops, { x }) => ops.sum(x, 1)],
 ])('a slip in a shape is named while the graph is written: %s', (message, run) => {

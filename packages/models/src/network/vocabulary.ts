@@ -3,7 +3,7 @@ import { reportProgress } from '@parlance/core';
 import type { Document } from '@parlance/data';
 import type { EncoderContext, NetworkContext } from './definition.js';
 
-/** Each training document in turn, without holding the corpus in memory. */
+/** Each training document in turn, read a few at a time. Where the speaker is unknown, the conversation stands in. */
 export async function* trainingDocuments(
   context: NetworkContext,
 ): AsyncGenerator<Document & { speaker: string; row: number }> {
@@ -11,7 +11,11 @@ export async function* trainingDocuments(
   let done = 0;
   for await (const documents of corpus.batches(rows)) {
     for (const document of documents)
-      yield { ...document, speaker: document.speaker ?? '', row: rows[done++] };
+      yield {
+        ...document,
+        speaker: document.speaker ?? document.conversation ?? document.id,
+        row: rows[done++],
+      };
     await reportProgress(context, { task: 'counting words', done, total: rows.length });
   }
 }

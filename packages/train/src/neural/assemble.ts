@@ -45,7 +45,10 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
   const { corpus, seed, device = 'cpu', onTrace } = options;
   const { training } = recipe;
   const lossSettings = lossSettingsFor(recipe.losses, recipe.sampler.kind);
-  const rows = corpus.rowsIn('train').filter((row) => corpus.entries[row].speaker !== undefined);
+  const takesUnlabelled = 'unlabelled' in recipe.sampler && recipe.sampler.unlabelled;
+  const rows = corpus
+    .rowsIn('train')
+    .filter((row) => takesUnlabelled || corpus.entries[row].speaker !== undefined);
   if (rows.length === 0) throw new InputError(`${corpus.name} has no training documents with a speaker.`);
   const plugins = await loadPlugins(recipe.plugins);
   const engine = await loadEngine(options);

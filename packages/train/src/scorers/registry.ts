@@ -56,4 +56,4 @@ export const SCORERS = {
 };
 
 export const scorerSchema = z.discriminatedUnion('kind', [...schemasOf(SCORERS), pluginPartSchema]);
-export type ScorerSettings = z.output<typeof scorerSchema>;
+export type ScorerSettings = z.output<typeof scorerSchema> | { kind: 'cosine' | 'distance' | 'bayes' };

@@ -13,6 +13,7 @@ import { uniform } from './random.js';
 export interface Ops extends NetworkOps<Tensor> {
   /** TensorFlow.js. An encoder that uses it cannot be written as ONNX. */
   readonly tf: Tfjs;
+  segmentSum(x: Tensor, segments: Tensor, count: number): Tensor;
   inverse(matrix: Tensor): Tensor;
   logDeterminant(matrix: Tensor): Tensor;
   scaleGradient(x: Tensor, factor: number): Tensor;
@@ -39,7 +40,7 @@ export function createOps(engine: Engine, precision: Precision = 'float32'): Ops
     segmentSum: (x, segments, count) =>
       differentiable(engine, [x], (x) => ({
         value: native([x, segments], ({ op, ints }, inputs) => [
-          op('UnsortedSegmentSum', [...inputs, ints(count as number)]),
+          op('UnsortedSegmentSum', [...inputs, ints(count)]),
         ])[0],
         saved: [segments],
         gradients: (dy, [segments]) => [tf.gather(dy, segments)],

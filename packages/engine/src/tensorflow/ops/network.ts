@@ -32,10 +32,7 @@ export function networkOps(engine: Engine, precision: Precision): Omit<NetworkOp
     return tf.reshape(result, [...x.shape.slice(0, -1), result.shape[1]!]);
   };
   const dense: NetworkOps<Tensor>['dense'] = (x, kernel, bias, transposed) =>
-    byRow(x, (rows) => {
-      const product = matMul(engine, precision, rows, kernel, transposed);
-      return bias ? addBias(engine, product, bias) : product;
-    });
+    byRow(x, (rows) => addBias(engine, matMul(engine, precision, rows, kernel, transposed), bias));
   const floatOf = (side: Operand): Operand =>
     typeof side !== 'number' && side.dtype === 'int32' ? toFloat(side) : side;
 
@@ -74,7 +71,10 @@ export function networkOps(engine: Engine, precision: Precision): Omit<NetworkOp
       tf.tensor(values, shape, values instanceof Int32Array ? 'int32' : 'float32'),
 
     dense,
-    matMul: (...args) => matMul(engine, precision, ...args),
+    matMul(a, b, transposeB) {
+      const times = (left: Tensor): Tensor => matMul(engine, precision, left, b, transposeB);
+      return b.rank === 2 ? byRow(a, times) : times(a);
+    },
     // One product with shifted copies of the input, which follows the precision and needs no cuDNN.
     conv1d(x, kernel, bias, [before, after] = samePadding(kernel.shape[0])) {
       const [sequences, length, features] = x.shape;

@@ -84,7 +84,7 @@ function encodeSequences(pass: Pass, rates: Rates, sequences: Sequences): { vect
 
   const attention = (name: string): Value => weights[`${level}.attention.${name}`];
   const keys = ops.tanh(ops.dense(drop(states, rates.attention), attention('kernel'), attention('bias')));
-  const scores = ops.dense(drop(keys, rates.attention), attention('query')); // [steps, sequences, 1]
+  const scores = ops.matMul(drop(keys, rates.attention), attention('query')); // [steps, sequences, 1]
   const bySequence = ops.transpose(ops.reshape(scores, indices.shape), [1, 0]);
   const shares = ops.softmax(ops.add(bySequence, exclusion(ops, lengthMask(ops, counts, indices.shape[0]))));
   return { vectors: ops.sum(ops.mul(states, ops.expandDims(ops.transpose(shares, [1, 0]), 2)), 0), shares };

@@ -42,7 +42,8 @@ export function batchTargets(
   labels.forEach((left, row) => {
     for (let column = row + 1; column < count; column++) {
       const right = labels[column];
-      const isSame = left.speaker === right.speaker;
+      // A document without a speaker is a person of its own.
+      const isSame = left.speaker === undefined ? left.id === right.id : left.speaker === right.speaker;
       same.values[row * count + column] = same.values[column * count + row] = Number(isSame);
       if (settings.pairs === 'all' || column === (row ^ 1)) {
         pairs.push({ cell: row * count + column, same: isSame, sameTopic: left.topic === right.topic });
