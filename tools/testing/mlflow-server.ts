@@ -25,6 +25,7 @@ export class MlflowServer {
       host: '127.0.0.1',
       port: this.#port,
       workers: 1,
+      'allowed-hosts': `127.0.0.1:${this.#port}`,
       'backend-store-uri': `sqlite:///${join(this.folder, 'mlflow.db')}`,
       'artifacts-destination': join(this.folder, 'artifacts'),
     };
@@ -37,6 +38,7 @@ export class MlflowServer {
     const env = {
       ...process.env,
       MLFLOW_DISABLE_TELEMETRY: 'true',
+      MLFLOW_ENABLE_WORKSPACES: 'true',
       MLFLOW_SERVER_ENABLE_JOB_EXECUTION: 'false',
     };
     // Its own process group, so that `stop` ends the worker too.
@@ -69,13 +71,12 @@ export class MlflowServer {
   }
 
   /** Calls the REST API without Parlance's client. With a body it is a POST. */
-  async api<T>(endpoint: string, body?: object): Promise<T> {
-    const post = {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
+  async api<T>(endpoint: string, body?: object, { version = '2.0', workspace = 'default' } = {}): Promise<T> {
+    const answer = await fetch(`${this.uri}/api/${version}/mlflow/${endpoint}`, {
+      method: body ? 'POST' : 'GET',
+      headers: { 'content-type': 'application/json', 'x-mlflow-workspace': workspace },
       body: JSON.stringify(body),
-    };
-    const answer = await fetch(`${this.uri}/api/2.0/mlflow/${endpoint}`, body && post);
+    });
     if (!answer.ok) throw new Error(`${endpoint}: ${await answer.text()}`);
     return (await answer.json()) as T;
   }

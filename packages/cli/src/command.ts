@@ -24,6 +24,8 @@ export interface CommandResult {
   /** Printed otherwise. */
   text: string;
   exitCode?: number;
+  /** Nothing is printed, because another process prints the same result. */
+  isQuiet?: boolean;
 }
 
 export interface CommandModule {

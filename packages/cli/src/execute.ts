@@ -27,7 +27,7 @@ export async function execute(name: string, args: Record<string, unknown>): Prom
     const command = (await import(`./commands/${name}.js`)) as CommandModule;
     const result = await command.run(args, { signal: abort.signal, ...terminal.callbacks() });
     terminal.clear();
-    await print(args.json ? JSON.stringify(result.json, null, 2) : result.text);
+    if (!result.isQuiet) await print(args.json ? JSON.stringify(result.json, null, 2) : result.text);
     return result.exitCode ?? 0;
   } catch (error) {
     if (abort.signal.aborted) {

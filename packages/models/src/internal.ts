@@ -45,3 +45,4 @@ export { type FoundPart, PLUGIN, findInPlugins, pluginReferenceShape } from './p
 export { type LoadedPlugin, loadPlugins } from './plugins/load.js';
 export { type Safetensors, encodeSafetensors, readSafetensors } from './safetensors.js';
 export type { StoredScorer } from './scorers/load.js';
+export { isNamedModel } from './model/source.js';

@@ -6,5 +6,6 @@ export { type RunRecord, type RunStatus, hasRecord as isRunFolder } from './reco
 export { type Report, logReport } from './report.js';
 export { type Run, type RunOptions, openRun } from './run.js';
 export { type RunComparison, compareRuns } from './compare.js';
-export { type MlflowSettings, mlflowSettings } from './mlflow/settings.js';
+export { type MlflowSettings, mlflowSettings } from '@parlance/core/mlflow';
+export { type Evaluation, logEvaluation } from './mlflow/evaluation.js';
 export { type SyncOptions, type SyncResult, syncRuns } from './mlflow/sync.js';

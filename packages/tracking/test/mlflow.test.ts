@@ -1,11 +1,14 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { range } from '@parlance/core';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { InputError, range } from '@parlance/core';
+import { Transport } from '@parlance/core/mlflow';
+import { readModel } from '@parlance/models';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PYTHON, cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
 import { MlflowServer } from '../../../tools/testing/mlflow-server.js';
-import { logReport, mlflowSettings, openRun } from '../src/index.js';
-import { Transport } from '../src/mlflow/transport.js';
+import { FIXTURES } from '../../../tools/release/fixtures.js';
+import { logEvaluation, logReport, mlflowSettings, openRun, syncRuns } from '../src/index.js';
 
 describe.skipIf(!PYTHON)('a real MLflow server', () => {
   const root = scratchFolder();
@@ -94,14 +97,131 @@ describe.skipIf(!PYTHON)('a real MLflow server', () => {
       { name: "team's model", run_id: info.run_id, source: `${info.artifact_uri}/model` },
     ]);
     expect(await history('final/auc')).toEqual([[0, 1]]);
-    const stored = join(
-      root,
-      'artifacts',
-      info.experiment_id,
-      info.run_id,
-      'artifacts/model/membre é/weights.bin',
-    );
+    const stored = join(root, 'artifacts', new URL(info.artifact_uri).pathname, 'model/membre é/weights.bin');
     expect(readFileSync(stored).equals(Buffer.alloc(300_000, 200))).toBe(true);
+  });
+
+  /** For one test. */
+  function setEnv(variables) {
+    for (const [name, value] of Object.entries(variables)) {
+      const before = process.env[name];
+      vi.stubEnv(name, value);
+      onTestFinished(() => void vi.stubEnv(name, before));
+    }
+  }
+
+  /** A run that ends with a copy of one of the released models. */
+  async function register(folder, fixture, name, options = {}) {
+    const run = await openRun(join(root, folder), { ...given, register: name, ...options });
+    cpSync(join(FIXTURES, 'models', fixture), run.modelFolder, { recursive: true });
+    await run.finish({});
+    return run;
+  }
+
+  const released = (fixture) => readModel(join(FIXTURES, 'models', fixture));
+  const cache = join(root, 'cache');
+
+  describe('a registered model', () => {
+    const NAME = 'voices é';
+    const moveAlias = (version) =>
+      server.api('registered-models/alias', { name: NAME, alias: 'best', version });
+    beforeAll(async () => {
+      await register('first', 'fusion', NAME);
+      await register('second', 'pangrams', NAME);
+      await moveAlias('1');
+    });
+
+    test('loads by version, alias, stage or run, and is downloaded once', async () => {
+      setEnv({ PARLANCE_CACHE: cache });
+      const { run_id: runId } = (await remote('first')).info;
+      await server.api('model-versions/transition-stage', { name: NAME, version: '1', stage: 'Production' });
+      const onProgress = vi.fn();
+      expect(await readModel(`models:/${NAME}/1`, { onProgress })).toEqual(await released('fusion'));
+      expect(onProgress).toHaveBeenCalled();
+      onProgress.mockClear();
+      for (const uri of [
+        `models:/${NAME}@best`,
+        `models:/${NAME}/Production`,
+        `runs:/${runId}/model`,
+        `runs:/${runId}`,
+      ]) {
+        expect(await readModel(uri, { onProgress })).toEqual(await released('fusion'));
+      }
+      expect(onProgress).not.toHaveBeenCalled();
+
+      const [copy] = readdirSync(join(cache, 'mlflow/models'));
+      writeFileSync(join(cache, 'mlflow/models', copy, 'weights.safetensors'), '');
+      expect(await readModel(`models:/${NAME}/1`)).toEqual(await released('fusion'));
+
+      await moveAlias('2');
+      for (const uri of [`models:/${NAME}@best`, `models:/${NAME}/latest`]) {
+        expect(await readModel(uri)).toEqual(await released('pangrams'));
+      }
+    });
+
+    test('that is not there, or is not ours, is bad input that says so', async () => {
+      setEnv({ PARLANCE_CACHE: cache });
+      for (const [uri, message] of [
+        [`models:/${NAME}/9`, 'was not found'],
+        [`models:/${NAME}@worst`, 'was not found'],
+        ['models:/nobody/latest', 'was not found'],
+        [`models:/${NAME}/Staging`, 'no Staging version'],
+        [`models:/${NAME}`, 'Write models:/NAME/VERSION'],
+        [`runs:/${(await remote('plain')).info.run_id}/model`, '--log-model'],
+        ["models:/team's model/1", 'not a Parlance model'],
+      ]) {
+        await expect(readModel(uri), uri).rejects.toThrow(
+          expect.objectContaining({ name: InputError.name, message: expect.stringContaining(message) }),
+        );
+      }
+    });
+
+    test("gets an evaluation's figures and report, whether it is named by folder or by URI", async () => {
+      const evaluation = { metrics: { 'base/auc': 0.75 }, files: { 'report.html': '<p>é</p>' } };
+      const onWarning = vi.fn();
+      await logEvaluation(join(root, 'first/model'), { name: 'test', ...evaluation }, { onWarning });
+      await logEvaluation(`models:/${NAME}/1`, { name: 'other', ...evaluation }, { onWarning });
+      expect(
+        await logEvaluation(join(FIXTURES, 'models/fusion'), { name: 'x', ...evaluation }),
+      ).toBeUndefined();
+      expect(onWarning.mock.calls).toEqual([]);
+      const { info, metrics, files } = await remote('first');
+      expect(info.status).toBe('FINISHED');
+      expect(metrics).toMatchObject({ 'test/base/auc': 0.75, 'other/base/auc': 0.75 });
+      expect(await files('evaluations/other')).toEqual(['evaluations/other/report.html']);
+    });
+  });
+
+  test('that keeps files on a shared disk gets the model there, and registers it', async () => {
+    const store = join(root, 'shared disk');
+    const workspace = { name: 'disk', default_artifact_root: pathToFileURL(store).href };
+    await server.api('workspaces', workspace, { version: '3.0' });
+    setEnv({ PARLANCE_CACHE: cache, MLFLOW_WORKSPACE: 'disk' });
+    const onWarning = vi.fn();
+    await register('on-disk', 'tfidf', 'shared', { onWarning });
+    expect(onWarning.mock.calls).toEqual([]);
+    expect(readdirSync(store, { recursive: true })).toContainEqual(expect.stringMatching(/model.MLmodel$/));
+    expect(await readModel('models:/shared/1')).toEqual(await released('tfidf'));
+  });
+
+  test('keeps runs and models in the workspace that is named', async () => {
+    await server.api('workspaces', { name: 'speech' }, { version: '3.0' });
+    setEnv({ PARLANCE_CACHE: cache, MLFLOW_WORKSPACE: 'speech' });
+    await register('in-workspace', 'tfidf', 'private');
+    const namesIn = async (workspace) =>
+      (await server.api('registered-models/search', undefined, { workspace })).registered_models.map(
+        ({ name }) => name,
+      );
+    expect(await namesIn('speech')).toEqual(['private']);
+    expect(await namesIn('default')).not.toContain('private');
+    expect(await readModel('models:/private/1')).toEqual(await released('tfidf'));
+  });
+
+  test('that does not list the host name is quoted, with the flag that mends it', async () => {
+    const settings = mlflowSettings({ MLFLOW_TRACKING_URI: server.uri.replace('127.0.0.1', 'localhost') });
+    await expect(syncRuns([join(root, 'plain')], settings)).rejects.toThrow(
+      /403\. It said: "Invalid Host header.*--allowed-hosts localhost:\d+, or use a name that it lists\.$/,
+    );
   });
 
   test('continues the same run after a resume on other threads', async () => {
@@ -150,6 +270,10 @@ describe.skipIf(!PYTHON)('a real MLflow server', () => {
     for (const step of range(20).slice(10)) run.logMetrics(step, { loss: step });
     await run.finish({});
     expect(onWarning.mock.calls).toEqual([[expect.stringContaining('Cannot reach MLflow')]]);
+
+    setEnv({ PARLANCE_CACHE: cache });
+    expect(await readModel('models:/voices é/1', { onWarning })).toEqual(await released('fusion'));
+    expect(onWarning).toHaveBeenLastCalledWith(expect.stringContaining('is used again'));
 
     const sweep = join(outage, 'offline-sweep');
     await logReport(sweep, {

@@ -1,14 +1,15 @@
 // What a real server cannot be made to do on demand, against a scripted one.
 import { once } from 'node:events';
+import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { ArtifactFolder, Transport } from '@parlance/core/mlflow';
 import fc from 'fast-check';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '../../../tools/testing/index.js';
-import { mlflowSettings, openRun, readRun } from '../src/index.js';
+import { mlflowSettings, openRun, readRun, syncRuns } from '../src/index.js';
 import { MlflowClient } from '../src/mlflow/client.js';
 import { legalKey, splitIntoBatches } from '../src/mlflow/limits.js';
-import { Transport } from '../src/mlflow/transport.js';
 
 const root = scratchFolder();
 afterEach(() => vi.unstubAllEnvs());
@@ -114,6 +115,58 @@ test('a run finishes, with one warning, although its server hangs', async () => 
   await run.finish({});
   expect((await readRun(run.folder)).status).toBe('finished');
   expect(onWarning.mock.calls).toEqual([[expect.stringContaining('parlance runs sync')]]);
+});
+
+test('a store that Parlance cannot write leaves the model unregistered, says so, and registers it once it is there', async () => {
+  const run = await openRun(join(root, 'cloud'), {
+    recipe: {},
+    seed: 0,
+    corpusHash: 'a',
+    register: 'voices',
+  });
+  mkdirSync(run.modelFolder);
+  writeFileSync(join(run.modelFolder, 'model.json'), '{}');
+  await run.finish({});
+  const info = {
+    run_id: 'r1',
+    experiment_id: '1',
+    artifact_uri: 's3://bucket/r1',
+    lifecycle_stage: 'active',
+  };
+  let files = [];
+  const registry = await scripted((reply) => reply(200, { model_version: { version: '4' } }));
+  const { transport, requests } = await scripted(
+    (reply) =>
+      reply(200, { experiment: { experiment_id: '1', lifecycle_stage: 'active' }, run: { info }, files }),
+    { MLFLOW_REGISTRY_URI: registry.uri },
+  );
+  const sync = async () => (await syncRuns([run.folder], transport.settings))[0];
+  expect((await sync()).problem).toMatch(/s3:.*NOT registered as "voices".*log-artifacts .* --run-id r1/);
+  expect(registry.requests).toEqual([]);
+
+  files = readdirSync(run.modelFolder).map((name) => ({
+    path: `model/${name}`,
+    file_size: statSync(join(run.modelFolder, name)).size,
+  }));
+  expect(await sync()).toMatchObject({ modelVersion: '4' });
+  // MLFLOW_REGISTRY_URI takes the registry's calls, and only those.
+  expect(registry.requests.at(-1).url).toContain('model-versions/create');
+  expect(requests.filter(({ url }) => /model-versions|registered-models/.test(url))).toEqual([]);
+});
+
+test('a store that only the server can read is read through it, and no name leaves the folder', async () => {
+  let names = ['model/model.json', 'model/../../outside'];
+  const { transport } = await scripted((reply, _, { url }) =>
+    reply(200, url.startsWith('/get-artifact') ? url : { files: names.map((path) => ({ path })) }),
+  );
+  const folder = new ArtifactFolder(transport, 's3://bucket/r1/model', { runId: 'r1', path: 'model' });
+  expect((await folder.list()).map(({ path }) => path)).toEqual(['model.json', 'outside']);
+  await folder.download('model.json', join(root, 'fetched'));
+  expect(readFileSync(join(root, 'fetched'), 'utf8')).toBe(
+    '"/get-artifact?run_id=r1&path=model%2Fmodel.json"',
+  );
+  names = ['model/..'];
+  await expect(folder.list()).rejects.toThrow('a name that no file may have');
 });
 
 test('any two keys become two legal keys', () => {

@@ -21,8 +21,8 @@ import { modelCard } from './card.js';
 import { type StoredModel, descriptionSchema } from './description.js';
 
 const FORMAT = 'parlance-model';
-const FORMAT_VERSION = 1;
-const MODEL_FILE = 'model.json';
+const FORMAT_VERSION = 2;
+export const MODEL_FILE = 'model.json';
 const WEIGHTS_FILE = 'weights.safetensors';
 const CARD_FILE = 'README.md';
 const MAX_TEXT_FILE_BYTES = 256 << 20;
@@ -79,14 +79,16 @@ async function writeFolder(stored: StoredModel, folder: string): Promise<void> {
     settings,
     files: Object.keys(files),
   });
-  const { name, trimming, normalisation, calibration, answers, training } = description;
+  const { name, training, ...rest } = description;
   const manifest = {
     format: FORMAT,
     formatVersion: FORMAT_VERSION,
     parlanceVersion: PARLANCE_VERSION,
-    ...{ name, trimming, normalisation },
+    name,
     ...{ encoder: encoder && entryOf(encoder), members: members?.length, scorer: entryOf(scorer) },
-    ...{ calibration, answers, training },
+    ...rest,
+    // Last, because its lists of speakers are long.
+    training,
   };
   // What could not be read back is not written.
   checkSettings(manifestSchema, manifest, 'The model');

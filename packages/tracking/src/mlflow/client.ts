@@ -1,8 +1,8 @@
 // The calls of MLflow's REST API that a mirror needs. Each can be repeated without making anything twice.
+import { MlflowError, type Transport, ignoring } from '@parlance/core/mlflow';
 import type { MetricLine } from '../metric-log.js';
 import { storeNumbers } from '../record.js';
 import { type BatchKind, legalKey, legalValue, splitIntoBatches } from './limits.js';
-import { MlflowError, type Transport, ignoring } from './transport.js';
 
 /** Ties a run on the server to its folder, so that a create whose answer was lost is not repeated. */
 const FOLDER_ID_TAG = 'parlance.run_id';
@@ -116,29 +116,17 @@ export class MlflowClient {
     await this.transport.post('runs/log-inputs', { run_id: runId, datasets: [{ dataset, tags }] });
   }
 
-  /** Where the run's files are PUT, or undefined if the server leaves them to a store such as S3. */
-  artifactRoot({ artifact_uri: uri }: RemoteRun): string | undefined {
-    const url = URL.parse(uri);
-    if (url?.protocol === 'http:' || url?.protocol === 'https:') return uri;
-    if (url?.protocol !== 'mlflow-artifacts:') return undefined;
-    const server = new URL(this.transport.settings.server);
-    const path = `/${server.pathname}/api/2.0/mlflow-artifacts/artifacts/${url.pathname}`.replace(
-      /\/+/g,
-      '/',
-    );
-    return `${server.protocol}//${url.host || server.host}${path}`;
-  }
-
   /** Makes the run's artifact folder `path` a version of the registered model `name`, and returns the version. */
   async registerModel(name: string, run: RemoteRun, path: string): Promise<string> {
     type Version = { name: string; version: string };
-    await this.transport
-      .post('registered-models/create', { name })
-      .catch(ignoring('RESOURCE_ALREADY_EXISTS'));
+    const registry = this.transport.registry();
+    // A registry on another server cannot check an address against the run, and refuses it.
+    const root = registry === this.transport ? run.artifact_uri : `runs:/${run.run_id}`;
+    await registry.post('registered-models/create', { name }).catch(ignoring('RESOURCE_ALREADY_EXISTS'));
     const query = { filter: `run_id = '${run.run_id}'` };
     return this.#findOrCreate(
       async () => {
-        const versions = await this.transport.search<Version>(
+        const versions = await registry.search<Version>(
           'get',
           'model-versions/search',
           query,
@@ -147,11 +135,8 @@ export class MlflowClient {
         return versions.find((version) => version.name === name)?.version;
       },
       async () => {
-        const body = { name, source: `${run.artifact_uri}/${path}`, run_id: run.run_id };
-        const created = await this.transport.postOnce<{ model_version: Version }>(
-          'model-versions/create',
-          body,
-        );
+        const body = { name, source: `${root}/${path}`, run_id: run.run_id };
+        const created = await registry.postOnce<{ model_version: Version }>('model-versions/create', body);
         return created.model_version.version;
       },
     );

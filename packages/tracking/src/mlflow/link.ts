@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeJsonAtomic } from '@parlance/core';
+import type { MlflowSettings } from '@parlance/core/mlflow';
 import { z } from 'zod';
 import { RUN_FILES } from '../record.js';
 
@@ -35,6 +36,10 @@ export async function writeLink(folder: string, link: MlflowLink): Promise<void>
   await writeJsonAtomic(join(folder, RUN_FILES.mirror), link);
 }
 
-export function pageOf({ server, experimentId, runId }: MlflowLink): string {
-  return `${server}/#/experiments/${experimentId}/runs/${runId}`;
+export function pageOf(
+  { experimentId, runId }: Pick<MlflowLink, 'experimentId' | 'runId'>,
+  { server, workspace }: MlflowSettings,
+): string {
+  const query = workspace ? `?workspace=${encodeURIComponent(workspace)}` : '';
+  return `${server}/#/experiments/${experimentId}/runs/${runId}${query}`;
 }

@@ -1,10 +1,9 @@
 // Copies a run folder to MLflow in the background. The folder is the queue, so a failure costs only a warning.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type TaskOptions, messageOf } from '@parlance/core';
+import { type MlflowSettings, Transport, mlflowSettings } from '@parlance/core/mlflow';
 import { MlflowClient } from './client.js';
-import { type MlflowSettings, mlflowSettings } from './settings.js';
 import { type SyncResult, syncRun } from './sync.js';
-import { Transport } from './transport.js';
 
 const INTERVAL_MS = 5000;
 const MAX_INTERVAL_MS = 60_000;

@@ -1,17 +1,15 @@
 // Brings a server up to date with a run folder. The live mirror and `runs sync` both come through here.
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type TaskOptions, reportProgress, waitForLock } from '@parlance/core';
+import { MlflowError, type MlflowSettings, Transport } from '@parlance/core/mlflow';
 import { flattenSettings } from '../flatten.js';
 import { readMetricLines } from '../metric-log.js';
 import { type StoredRun, readMetrics, readRun } from '../read.js';
 import { RUN_FILES, type RunStatus, hasRecord } from '../record.js';
 import { MlflowClient, type RemoteRun } from './client.js';
+import { sendFiles } from './files.js';
 import { type MlflowLink, pageOf, readLink, writeLink } from './link.js';
-import type { MlflowSettings } from './settings.js';
-import { MlflowError, Transport } from './transport.js';
 
 /** How far above a run its sweep or benchmark may lie. */
 const PARENT_LEVELS = 4;
@@ -25,6 +23,7 @@ const REMOTE_STATUS: Record<RunStatus, string> = {
   finished: 'FINISHED',
 };
 
+/** What `syncRuns` did with one run. */
 export interface SyncResult {
   folder: string;
   /** The run's page in MLflow. */
@@ -37,6 +36,7 @@ export interface SyncResult {
   problem?: string;
 }
 
+/** Options of `syncRuns`. */
 export interface SyncOptions extends TaskOptions {
   /** Send everything again, for a server that has lost data. Nothing is doubled. */
   resend?: boolean;
@@ -71,7 +71,7 @@ export async function syncRun(folder: string, client: MlflowClient, resend = fal
       : await linked(parent, client, undefined, ({ remote }) => Promise.resolve(remote));
   return linked(folder, client, parentRun?.experiment_id, async ({ run, remote, link: found }) => {
     const link = resend ? newLink(run, remote, found.server) : structuredClone(found);
-    const result: SyncResult = { folder, url: pageOf(link), points: 0, files: 0 };
+    const result: SyncResult = { folder, url: pageOf(link, client.transport.settings), points: 0, files: 0 };
     if (remote.lifecycle_stage === 'deleted') {
       return { ...result, problem: 'The run was deleted in MLflow. Restore it there to sync it.' };
     }
@@ -93,15 +93,10 @@ export async function syncRun(folder: string, client: MlflowClient, resend = fal
           REMOTE_STATUS[run.status],
           run.endedAt ? Date.parse(run.endedAt) : undefined,
         );
-        const root = client.artifactRoot(remote);
-        if (!root) {
-          const problem = `The server keeps files at ${remote.artifact_uri}, so none were sent. Use an experiment created with \`mlflow server --serve-artifacts\`.`;
-          return { ...result, problem };
-        }
-        result.files = await uploadFiles(client, run, root);
-        if (run.register && run.status === 'finished') {
-          link.modelVersion = await client.registerModel(run.register, remote, RUN_FILES.model);
-        }
+        const { files, modelVersion, problem } = await sendFiles(client, run, remote);
+        result.files = files;
+        if (problem) return { ...result, problem };
+        link.modelVersion = modelVersion;
         link.completed = state;
       }
       return { ...result, modelVersion: link.modelVersion };
@@ -186,23 +181,4 @@ async function logSummary(client: MlflowClient, run: StoredRun, remote: RemoteRu
   // A time that stays the same when a finished run is resumed, so that the server sees the same point.
   const time = last?.time ?? Date.parse((run.kind !== 'train' && run.endedAt) || run.startedAt);
   await client.logMetrics(remote.run_id, [{ step: last?.step ?? 0, time, values }]);
-}
-
-async function uploadFiles(client: MlflowClient, run: StoredRun, root: string): Promise<number> {
-  const names = [RUN_FILES.record, ...run.artifacts].filter((name) => existsSync(join(run.folder, name)));
-  if (run.logModel && run.status === 'finished') {
-    for (const entry of await readdir(join(run.folder, RUN_FILES.model), {
-      recursive: true,
-      withFileTypes: true,
-    })) {
-      if (entry.isFile()) names.push(relative(run.folder, join(entry.parentPath, entry.name)));
-    }
-  }
-  for (const name of names) {
-    await client.transport.upload(
-      `${root}/${name.split(sep).map(encodeURIComponent).join('/')}`,
-      join(run.folder, name),
-    );
-  }
-  return names.length;
 }

@@ -29,6 +29,8 @@ export interface Position {
   best?: { epoch: number; metrics: Record<string, number> };
   /** What the bits depend on besides the seed. */
   environment: string;
+  /** Of the sampler when the run began. Absent means 1. */
+  samplerVersion?: number;
 }
 
 export interface Checkpoint {
