@@ -1,8 +1,9 @@
 // Turns a function of tensors into one TensorFlow function: it is traced once for each set of input shapes,
 // and then runs as a single op that frees buffers early and keeps tensors on the device.
-import { randomUUID } from 'node:crypto';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from './engine.js';
+import { ATTRIBUTE, type Attribute, type NativeTensor } from './native/attributes.js';
+import type { Binding } from './native/binding.js';
 import type { GraphNode } from './native/graph.js';
 
 export type Tensors = Record<string, Tensor>;
@@ -12,8 +13,7 @@ export type TensorTree = Tensor | { [name: string]: TensorTree };
 export const EXECUTION_MODES = ['eager', 'compiled', 'xla'] as const;
 export type ExecutionMode = (typeof EXECUTION_MODES)[number];
 
-/** XLA takes a graph whole unless it has one of these. Then it takes the stretches between them. */
-const OPS_WITHOUT_XLA = ['BlockLSTMV2', 'BlockLSTMGradV2'];
+const WHOLE_XLA: Attribute = { name: '_XlaMustCompile', type: ATTRIBUTE.bool, value: true };
 
 export interface CompileOptions {
   mode?: ExecutionMode;
@@ -24,12 +24,14 @@ export interface CompileOptions {
 export interface Compiled<Input, Output> {
   /** The caller owns the outputs, and still owns the inputs. */
   (input: Input): Output;
+  /** The same call on another thread, so that JavaScript goes on meanwhile. In eager mode it runs at once. */
+  inBackground(input: Input): Promise<Output>;
   dispose(): void;
 }
 
 interface Traced {
   name: string;
-  isWholeXla: boolean;
+  attributes: Attribute[];
   /** The output's structure. Its tensors have no values. */
   template: TensorTree;
 }
@@ -82,11 +84,7 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
 
   const trace = (input: Input): Traced =>
     binding.trace((graph) => {
-      const traced = {
-        name: `parlance_${randomUUID().replaceAll('-', '')}`,
-        isWholeXla: false,
-        template: {},
-      };
+      const traced = { name: '', template: {} };
       graph.allowsXla = mode === 'xla';
       tf.tidy(() => {
         const placeholders = mapLeaves(input, ({ shape, dtype }) => {
@@ -95,31 +93,43 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
           ])[0];
         });
         traced.template = body(placeholders as Input);
-        graph.register(traced.name, idsOf(placeholders), idsOf(traced.template));
+        traced.name = graph.register(idsOf(placeholders), idsOf(traced.template));
       });
       onTrace?.(graph.nodes);
-      traced.isWholeXla = mode === 'xla' && !graph.nodes.some(({ op }) => OPS_WITHOUT_XLA.includes(op));
-      return traced;
+      return { ...traced, attributes: graph.isWholeXla ? [WHOLE_XLA] : [] };
     });
+
+  /** The op that computes `body`, and the way from its outputs to the result. */
+  const callOf = (input: Input): [Parameters<Binding['executeOp']>, (outputs: NativeTensor[]) => Output] => {
+    const signature = signatureOf(input);
+    const traced = traces.get(signature) ?? trace(input);
+    traces.set(signature, traced);
+    const { name, attributes, template } = traced;
+    const toResult = (outputs: NativeTensor[]): Output => {
+      const tensors = native([], () => outputs);
+      let next = 0;
+      return mapLeaves(template, () => tensors[next++]) as Output;
+    };
+    return [[name, attributes, idsOf(input), leaves(template).length], toResult];
+  };
 
   const run = (input: Input): Output => {
     // Cloned, so that an input passed straight through is the caller's to dispose twice over, as when compiled.
     if (mode === 'eager')
       return tf.tidy(() => mapLeaves(body(input), (tensor) => tf.clone(tensor))) as Output;
-    const signature = signatureOf(input);
-    const traced = traces.get(signature) ?? trace(input);
-    traces.set(signature, traced);
-    const { name, isWholeXla, template } = traced;
-    const outputs = native(leaves(input), ({ multiple }, tensors) =>
-      multiple(name, leaves(template).length, tensors, isWholeXla ? { _XlaMustCompile: true } : {}),
-    );
-    let next = 0;
-    return mapLeaves(template, () => outputs[next++]) as Output;
+    const [call, toResult] = callOf(input);
+    return toResult(binding.executeOp(...call));
+  };
+
+  const inBackground = async (input: Input): Promise<Output> => {
+    if (mode === 'eager') return run(input);
+    const [call, toResult] = callOf(input);
+    return toResult(await binding.executeInBackground(...call));
   };
 
   const dispose = (): void => {
     for (const { name } of traces.values()) binding.api.TFE_ContextRemoveFunction(binding.context, name);
     traces.clear();
   };
-  return Object.assign(run, { dispose });
+  return Object.assign(run, { inBackground, dispose });
 }

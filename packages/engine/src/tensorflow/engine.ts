@@ -8,9 +8,10 @@ import { loadCudaLibraries, requireGpu } from './hardware.js';
 import { installTensorFlow } from './install.js';
 import { Binding } from './native/binding.js';
 import { openCApi } from './native/c-api.js';
-import { createContext } from './native/context.js';
+import { type Placement, createContext } from './native/context.js';
 import { replaceGradients } from './ops/gradients.js';
 import { type NativeRunner, registerKernels } from './ops/kernels.js';
+import { setXlaFlags } from './xla-flags.js';
 
 export type Tfjs = typeof tfjs;
 
@@ -18,6 +19,7 @@ export interface Engine {
   readonly tf: Tfjs;
   readonly device: Device;
   readonly threads: number;
+  readonly card?: number;
   /** TensorFlow's version. */
   readonly version: string;
   /** Runs any TensorFlow ops, in any data type, as one tfjs kernel. */
@@ -28,6 +30,8 @@ export interface Engine {
 export interface EngineOptions extends TaskOptions {
   device?: Device;
   threads?: number;
+  /** Which of the visible cards to use, counted from 0. It counts only when the engine is first loaded. */
+  card?: number;
 }
 
 interface Bundle {
@@ -45,14 +49,14 @@ let loaded: Engine | undefined;
  * tf.matMul(tf.eye(2), tf.ones([2, 2])).print();
  */
 export async function loadEngine(options: EngineOptions = {}): Promise<Engine> {
-  const { device = 'cpu', threads } = options;
+  const { device = 'cpu', threads, card } = options;
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
     throw new InputError(`threads must be a whole number above 0, not ${threads}.`);
   }
   if (!loaded) {
     if (device === 'gpu') requireGpu();
     const library = await installTensorFlow(device, options);
-    loaded ??= start(library, device, threads ?? availableParallelism());
+    loaded ??= start(library, { device, threads: threads ?? availableParallelism(), card });
   }
   if (loaded.device !== device || loaded.threads !== (threads ?? loaded.threads)) {
     throw new EnvironmentError(
@@ -62,18 +66,20 @@ export async function loadEngine(options: EngineOptions = {}): Promise<Engine> {
   return loaded;
 }
 
-function start(library: string, device: Device, threads: number): Engine {
+function start(library: string, placement: Placement): Engine {
+  const { device } = placement;
   const problem = device === 'gpu' && loadCudaLibraries();
   if (problem) throw new EnvironmentError(`No GPU is usable: ${problem}.`);
+  setXlaFlags(placement);
   const api = openCApi(library, device);
   const binding = new Binding(
     api,
-    createContext(api, device, threads),
+    createContext(api, placement),
     device === 'gpu' ? '/device:GPU:0' : undefined,
   );
   const { tf, NodeJSKernelBackend } = createRequire(import.meta.url)('../../vendor/tfjs.cjs') as Bundle;
   tf.registerBackend('tensorflow', () => new NodeJSKernelBackend(binding, '@tensorflow/tfjs-node-gpu'));
   const native = registerKernels(tf, binding);
   replaceGradients(tf, native);
-  return { tf, device, threads, version: api.TF_Version(), native, binding };
+  return { tf, ...placement, version: api.TF_Version(), native, binding };
 }

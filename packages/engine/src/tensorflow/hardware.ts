@@ -30,9 +30,9 @@ export function requireGpu(): void {
 }
 
 /** Loads the CUDA libraries that were installed with TensorFlow, or the system's. If any fail, returns why. */
-export function loadCudaLibraries(): string | undefined {
+export function loadCudaLibraries(libraries?: Record<string, string>): string | undefined {
   const folder = join(tensorFlowLibraryPath('gpu'), '..', '..', 'nvidia');
-  const missing = loadCudaLibrariesFrom(folder);
+  const missing = loadCudaLibrariesFrom(folder, libraries);
   if (missing.length === 0) return undefined;
   return `${missing.join(', ')} cannot be loaded from ${folder} or the system. Install CUDA 12 and cuDNN 9, or use what \`parlance setup --device gpu\` installs`;
 }

@@ -77,16 +77,26 @@ export class Binding {
 
   executeOp(name: string, attributes: Attribute[], inputs: number[], outputCount: number): NativeTensor[] {
     if (this.#graph) return this.#graph.add(name, attributes, inputs, outputCount);
-    const { api } = this;
-    const op = api.TFE_NewOp(this.context, name);
+    const op = this.#newOp(name, attributes, inputs);
     try {
-      for (const id of inputs) api.TFE_OpAddInput(op, this.#handle(id));
-      for (const attribute of attributes) setAttribute(api, 'TFE_Op', op, attribute);
       const outputs = new BigUint64Array(outputCount);
-      api.TFE_Execute(op, outputs, Int32Array.of(outputCount));
+      this.api.TFE_Execute(op, outputs, Int32Array.of(outputCount));
       return [...outputs].map((handle) => this.describe(this.#keep(handle)));
     } finally {
-      api.TFE_DeleteOp(op);
+      this.api.TFE_DeleteOp(op);
+    }
+  }
+
+  /** Like `executeOp`, on another thread. */
+  async executeInBackground(name: string, attributes: Attribute[], inputs: number[], outputCount: number): Promise<NativeTensor[]> {
+    const op = this.#newOp(name, attributes, inputs);
+    // Both are used after the call, which keeps them from being collected during it.
+    const [outputs, count] = [new BigUint64Array(outputCount), Int32Array.of(outputCount)];
+    try {
+      await this.api.inBackground('TFE_Execute', op, outputs, count);
+      return [...outputs.subarray(0, count[0])].map((handle) => this.describe(this.#keep(handle)));
+    } finally {
+      this.api.TFE_DeleteOp(op);
     }
   }
 
@@ -124,6 +134,19 @@ export class Binding {
       return use(tensor, api.view(api.TF_TensorData(tensor), api.TF_TensorByteSize(tensor)));
     } finally {
       api.TF_DeleteTensor(tensor);
+    }
+  }
+
+  #newOp(name: string, attributes: Attribute[], inputs: number[]): Pointer {
+    const { api } = this;
+    const op = api.TFE_NewOp(this.context, name);
+    try {
+      for (const id of inputs) api.TFE_OpAddInput(op, this.#handle(id));
+      for (const attribute of attributes) setAttribute(api, 'TFE_Op', op, attribute);
+      return op;
+    } catch (error) {
+      api.TFE_DeleteOp(op);
+      throw error;
     }
   }
 

@@ -2,9 +2,10 @@
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { EnvironmentError, messageOf } from '@parlance/core';
 import type { Device } from '../../tensor-data.js';
-import { type Library, ffi, keepLoaded } from './ffi.js';
+import { type Library, ffi, keepLoaded, setNativeVariable } from './ffi.js';
 
 export type Pointer = bigint;
 
@@ -17,6 +18,11 @@ export interface GraphOutput {
 // Read as "result: parameters". `ptr` is any pointer or typed array, and `status` is supplied and checked here.
 const SIGNATURES = {
   TF_Version: 'str:',
+  TF_NewStatus: 'ptr:',
+  TF_SetStatus: 'void: ptr int str',
+  TF_GetCode: 'int: ptr',
+  TF_Message: 'str: ptr',
+  TF_DeleteStatus: 'void: ptr',
   TF_AllocateTensor: 'ptr: int ptr int size_t',
   TF_DeleteTensor: 'void: ptr',
   TF_TensorData: 'ptr: ptr',
@@ -53,6 +59,9 @@ const SIGNATURES = {
   TFE_OpSetAttrType: 'void: ptr str int',
   TFE_OpSetAttrShape: 'void: ptr str ptr int status',
   TFE_Execute: 'void: ptr ptr ptr status',
+  TFE_EnableCollectiveOps: 'void: ptr ptr size_t status',
+  TFE_AbortCollectiveOps: 'void: ptr ptr',
+  TFE_CollectiveOpsCheckPeerHealth: 'void: ptr str int64_t status',
 
   TF_NewGraph: 'ptr:',
   TF_DeleteGraph: 'void: ptr',
@@ -89,6 +98,8 @@ export type CApi = {
 } & {
   /** Native memory, without a copy. */
   view: (pointer: Pointer, length: number) => Uint8Array;
+  /** Makes a call that can take long on another thread, so that JavaScript goes on meanwhile. */
+  inBackground: (name: 'TFE_Execute' | 'TFE_CollectiveOpsCheckPeerHealth', ...args: unknown[]) => Promise<void>;
 };
 
 /** TensorFlow words this status in many ways, so its name is put in the message. */
@@ -107,28 +118,42 @@ export function openCApi(path: string, device: Device): CApi {
     TF_Output: output,
     'TF_Output*': koffi.pointer(output),
   };
-  const status = library.func('void *TF_NewStatus()')() as Pointer;
-  const codeOf = library.func('int TF_GetCode(void *)') as (status: Pointer) => number;
-  const textOf = library.func('str TF_Message(void *)') as (status: Pointer) => string;
-  const setStatus = library.func('void TF_SetStatus(void *, int, str)');
+  const wordsOf = (signature: string): string[] => signature.split(/:? |:$/).filter(Boolean);
+  const raw = Object.fromEntries(
+    Object.entries(SIGNATURES).map(([name, signature]) => {
+      const [result, ...parameters] = wordsOf(signature).map((word) => types[word] ?? word);
+      return [name, library.func(name, result, parameters)];
+    }),
+  );
+  const check = (status: unknown): void => {
+    const code = raw.TF_GetCode(status) as number;
+    if (code === 0) return;
+    const text = raw.TF_Message(status) as string;
+    raw.TF_SetStatus(status, 0, ''); // Some functions leave the status alone when they succeed.
+    throw new Error((code === RESOURCE_EXHAUSTED ? 'RESOURCE_EXHAUSTED: ' : '') + text);
+  };
 
+  const shared: unknown = raw.TF_NewStatus();
   const functions = Object.entries(SIGNATURES).map(([name, signature]) => {
-    const words = signature.split(/:? |:$/).filter(Boolean);
-    const [result, ...parameters] = words.map((word) => types[word] ?? word);
-    const call = library.func(name, result, parameters) as (...args: unknown[]) => unknown;
     const checked = (...args: unknown[]): unknown => {
-      const value = call(...args, status);
-      const code = codeOf(status);
-      if (code === 0) return value;
-      const error = new Error((code === RESOURCE_EXHAUSTED ? 'RESOURCE_EXHAUSTED: ' : '') + textOf(status));
-      setStatus(status, 0, ''); // Some functions leave the status alone when they succeed.
-      throw error;
+      const value: unknown = raw[name](...args, shared);
+      check(shared);
+      return value;
     };
-    return [name, words.at(-1) === 'status' ? checked : call] as const;
+    return [name, signature.endsWith('status') ? checked : raw[name]] as const;
   });
+  const inBackground: CApi['inBackground'] = async (name, ...args) => {
+    const status: unknown = raw.TF_NewStatus();
+    try {
+      await (promisify(raw[name].async) as (...all: unknown[]) => Promise<void>)(...args, status);
+      check(status);
+    } finally {
+      raw.TF_DeleteStatus(status);
+    }
+  };
   const view = (pointer: Pointer, length: number): Uint8Array =>
     length === 0 ? new Uint8Array() : new Uint8Array(koffi.view(pointer, length));
-  return { ...Object.fromEntries(functions), view } as CApi;
+  return { ...Object.fromEntries(functions), view, inBackground } as CApi;
 }
 
 const STDERR = 2;
@@ -139,9 +164,8 @@ function loadQuietly(path: string): Library {
   const koffi = ffi();
   const libc = koffi.load(process.platform === 'darwin' ? 'libSystem.dylib' : 'libc.so.6');
   const redirect = libc.func('int dup2(int, int)');
-  // Through libc, because a worker thread's process.env is only a copy.
-  libc.func('int setenv(str, str, int)')('TF_CPP_MIN_LOG_LEVEL', '3', 0);
-  libc.func('int setenv(str, str, int)')('TF_DETERMINISTIC_OPS', '1', 0);
+  setNativeVariable('TF_CPP_MIN_LOG_LEVEL', '3');
+  setNativeVariable('TF_DETERMINISTIC_OPS', '1');
   const folder = mkdtempSync(join(tmpdir(), 'parlance-'));
   const log = openSync(join(folder, 'stderr'), 'w');
   const stderr = libc.func('int dup(int)')(STDERR) as number;

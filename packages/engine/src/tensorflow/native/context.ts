@@ -6,8 +6,15 @@ import type { CApi, Pointer } from './c-api.js';
 
 const { Varint, LengthDelimited } = WireType;
 
+export interface Placement {
+  device: Device;
+  threads: number;
+  /** Which of the visible cards. The first by default. */
+  card?: number;
+}
+
 /** A serialised ConfigProto. The field numbers are those of tensorflow/core/protobuf/config.proto. */
-export function configProto(device: Device, threads: number): Uint8Array {
+export function configProto({ device, threads, card = 0 }: Placement): Uint8Array {
   const writer = new BinaryWriter();
   writer.tag(1, LengthDelimited).fork(); // device_count
   writer.tag(1, LengthDelimited).string('GPU');
@@ -15,10 +22,14 @@ export function configProto(device: Device, threads: number): Uint8Array {
   writer.join();
   writer.tag(2, Varint).int32(threads); // intra_op_parallelism_threads
   writer.tag(5, Varint).int32(Math.min(threads, 2)); // inter_op_parallelism_threads
-  writer.tag(6, LengthDelimited).fork().tag(4, Varint).bool(true).join(); // gpu_options.allow_growth
+  writer.tag(6, LengthDelimited).fork(); // gpu_options
+  writer.tag(4, Varint).bool(true); // allow_growth
+  if (device === 'gpu') writer.tag(5, LengthDelimited).string(String(card)); // visible_device_list
+  writer.join();
   writer.tag(7, Varint).bool(true); // allow_soft_placement: shape arithmetic stays on the host
-  // experimental.collective_group_leader, which has no effect until collectives are enabled.
-  writer.tag(16, LengthDelimited).fork().tag(1, LengthDelimited).string(taskName(0)).join();
+  writer.tag(16, LengthDelimited).fork(); // experimental, which matters only once collectives are enabled
+  writer.tag(1, LengthDelimited).string(taskName(0)); // collective_group_leader
+  writer.join();
   return writer.finish();
 }
 
@@ -43,9 +54,9 @@ export function taskName(rank: number): string {
   return `/job:worker/replica:0/task:${rank}`;
 }
 
-export function createContext(api: CApi, device: Device, threads: number): Pointer {
+export function createContext(api: CApi, placement: Placement): Pointer {
   const options = api.TFE_NewContextOptions();
-  const bytes = configProto(device, threads);
+  const bytes = configProto(placement);
   api.TFE_ContextOptionsSetConfig(options, bytes, bytes.length);
   const context = api.TFE_NewContext(options);
   api.TFE_DeleteContextOptions(options);
@@ -53,7 +64,7 @@ export function createContext(api: CApi, device: Device, threads: number): Point
   const list = api.TFE_ContextListDevices(context);
   const types = range(api.TF_DeviceListCount(list)).map((index) => api.TF_DeviceListType(list, index));
   api.TF_DeleteDeviceList(list);
-  if (device === 'gpu' && !types.includes('GPU')) {
+  if (placement.device === 'gpu' && !types.includes('GPU')) {
     throw new EnvironmentError(
       'No GPU is usable: the driver has a card, but TensorFlow does not take it. If PARLANCE_TENSORFLOW is set, ' +
         "it must name the CUDA build. Set TF_CPP_MIN_LOG_LEVEL=0 for TensorFlow's own account.",

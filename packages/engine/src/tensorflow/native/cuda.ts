@@ -25,6 +25,9 @@ const CUDA_LIBRARIES = {
   'libcudnn.so.9': 'cudnn',
 };
 
+/** Only workers need it, to exchange gradients between cards. */
+export const NCCL_LIBRARY = { 'libnccl.so.2': 'nccl' };
+
 export interface Card {
   name: string;
   memoryBytes: number;
@@ -35,7 +38,7 @@ export interface Card {
 export interface GpuStatus {
   /** The newest CUDA version that the driver supports. */
   driver?: string;
-  /** The visible cards. A process uses the first. */
+  /** The visible cards. A process uses the first, unless it is one of several workers. */
   cards: Card[];
   /** Why no card can be used, and the fix. */
   problem?: { part: 'driver' | 'card'; message: string };
@@ -104,8 +107,8 @@ function readInt(cuda: Library, name: string, ...args: number[]): number {
  * Loads each CUDA library from NVIDIA's wheels in `folder`, or else from the system, and names those that fail.
  * TensorFlow cannot be left to it: the search path in its wheel lacks cuSOLVER, so it would ignore the card.
  */
-export function loadCudaLibrariesFrom(folder: string): string[] {
-  const failed = Object.entries(CUDA_LIBRARIES).filter(([name, wheel]) => {
+export function loadCudaLibrariesFrom(folder: string, libraries: Record<string, string> = CUDA_LIBRARIES): string[] {
+  const failed = Object.entries(libraries).filter(([name, wheel]) => {
     const path = join(folder, wheel, 'lib', name);
     return !keepLoaded(existsSync(path) ? path : name);
   });

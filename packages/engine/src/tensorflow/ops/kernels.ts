@@ -43,7 +43,7 @@ function toAttribute([name, value]: [string, AttributeValue]): Attribute {
   return { name, type: ATTRIBUTE.type, value: DTYPE[value.type] };
 }
 
-function nativeOps(binding: Binding, made: Set<number>): NativeOps {
+export function nativeOps(binding: Binding, made: Set<number>): NativeOps {
   const constant = (shape: number[], dtype: number, values: ArrayBufferView): NativeTensor => {
     const id = binding.createTensor(shape, dtype, values);
     made.add(id);
