@@ -36,14 +36,22 @@ const GROUP_KEY = 1;
 const ABORTED = 10;
 
 /** `addresses` has one entry for each rank. Call it before making any tensor that a sum will depend on. */
-export function joinWorkerGroup(engine: Engine, addresses: readonly WorkerAddress[], rank: number): WorkerGroup {
+export function joinWorkerGroup(
+  engine: Engine,
+  addresses: readonly WorkerAddress[],
+  rank: number,
+): WorkerGroup {
   const { api, context } = engine.binding;
   const onCards = engine.device === 'gpu';
   if (onCards) openNccl(addresses);
   // gRPC would send the gradients through any proxy that the environment names.
   setNativeVariable('no_grpc_proxy', addresses.map(({ host }) => host).join(), { overwrite: true });
   const { host, port } = addresses[rank];
-  const server = serverDef(addresses.map((each) => `${each.host}:${each.port}`), rank, configProto(engine));
+  const server = serverDef(
+    addresses.map((each) => `${each.host}:${each.port}`),
+    rank,
+    configProto(engine),
+  );
   listeningOn(host, port, () => {
     try {
       api.TFE_EnableCollectiveOps(context, server, server.length);
@@ -68,7 +76,11 @@ export function joinWorkerGroup(engine: Engine, addresses: readonly WorkerAddres
     rank,
     size: addresses.length,
     sum: (x) =>
-      differentiable(engine, [x], (x) => ({ value: reduce(x), saved: [], gradients: (dy) => [engine.tf.clone(dy)] })),
+      differentiable(engine, [x], (x) => ({
+        value: reduce(x),
+        saved: [],
+        gradients: (dy) => [engine.tf.clone(dy)],
+      })),
     answers: (peer, milliseconds) =>
       api.inBackground('TFE_CollectiveOpsCheckPeerHealth', context, taskName(peer), milliseconds).then(
         () => true,

@@ -18,13 +18,15 @@ import { createLosses, lossSettingsFor } from './losses/index.js';
 import { Objective } from './objective.js';
 import { createSampler } from './samplers.js';
 import type { NeuralRecipe } from './schema.js';
-import { Trainer } from './trainer.js';
+import { Trainer, type TrainerOptions } from './trainer.js';
 
 export interface AssemblyOptions extends NetworkOptions, Pick<CompileOptions, 'onTrace'> {
   device?: Device;
   threads?: number;
   /** Fits the scorer by which an evaluation scores dev. */
   fitScorer?: (parts: { encoder: StoredPart; bayes?: StoredPart }) => Promise<StoredPart>;
+  /** The workers that share each batch, if there are several. */
+  group?: TrainerOptions['group'];
 }
 
 export interface Assembly {
@@ -78,8 +80,10 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
       chunkSize: training.chunkSize,
       seed,
       topics,
+      fewShapes: mode === 'xla',
+      group: options.group,
     }),
-    trainer: new Trainer(engine, objective, recipe.optimiser, { mode, onTrace }),
+    trainer: new Trainer(engine, objective, recipe.optimiser, { mode, onTrace, group: options.group }),
     environment: `${device}, ${precision}, ${engine.threads} ${engine.threads === 1 ? 'thread' : 'threads'}`,
   };
 }

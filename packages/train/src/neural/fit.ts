@@ -1,7 +1,8 @@
 // Trains a neural encoder: epochs of freshly drawn batches, selection on dev, and checkpoints to resume from.
 import { InputError, Random, TrainingError, reportProgress } from '@parlance/core';
-import type { Batch, Trial } from '@parlance/data';
+import type { Batch, Normalisation, Trial } from '@parlance/data';
 import { type Weights, toTensors } from '@parlance/engine';
+import type { Team } from '../workers/team.js';
 import { type Assembly, type AssemblyOptions, assemble } from './assemble.js';
 import { type Position, loadCheckpoint, saveCheckpoint } from './checkpoints.js';
 import { explainOutOfMemory } from './memory.js';
@@ -9,8 +10,13 @@ import { ownedBy, prefixed } from './objective.js';
 import { scheduledRate } from './optimiser.js';
 import type { NeuralRecipe } from './schema.js';
 import { SELECTION_METRIC, type TrainedParts, measureOnDev, trainedParts } from './selection.js';
+import { takeStep } from './step.js';
+import { completed } from './trainer.js';
 
 type Metrics = Record<string, number>;
+
+/** Reading a step's loss waits for the device, so it is done only this often. */
+const READ_EVERY_MS = 1000;
 
 export interface NeuralFitOptions extends AssemblyOptions {
   devTrials: readonly Trial[];
@@ -20,6 +26,10 @@ export interface NeuralFitOptions extends AssemblyOptions {
   logMetrics?: (metrics: Metrics, step: number) => void | Promise<void>;
   /** Pause when this many epochs are done. The schedule still spans all of the recipe's. */
   stopAfterEpoch?: number;
+  /** The run's other workers, if it has any. */
+  team?: Team;
+  /** What fusions have done to the corpus before the recipe's own normalisation. The other workers repeat it. */
+  normalisations?: Normalisation[];
 }
 
 export interface NeuralFit extends TrainedParts {
@@ -29,7 +39,9 @@ export interface NeuralFit extends TrainedParts {
 }
 
 export async function fitNeuralEncoder(recipe: NeuralRecipe, options: NeuralFitOptions): Promise<NeuralFit> {
-  const assembly = await assemble(recipe, options);
+  const { team } = options;
+  team?.announce(recipe, options);
+  const assembly = await assemble(recipe, { ...options, group: team?.group });
   try {
     return await new Loop(recipe, assembly, options).run();
   } catch (error) {
@@ -43,22 +55,27 @@ class Loop {
   #position: Position;
   #bestWeights: Weights = {};
   #savedAt = performance.now();
+  #unread: { step: number; rate: number }[] = [];
+  #readAt = -Infinity;
 
   constructor(
     private readonly recipe: NeuralRecipe,
     private readonly assembly: Assembly,
     private readonly options: NeuralFitOptions,
   ) {
-    this.#position = { epoch: 0, batch: 0, step: 0, sums: {}, environment: assembly.environment };
+    const environment = assembly.environment + (options.team ? `, ${options.team.group.size} workers` : '');
+    this.#position = { epoch: 0, batch: 0, step: 0, sums: {}, environment };
   }
 
   async run(): Promise<NeuralFit> {
     const { stopAfterEpoch = Infinity, signal } = this.options;
     await this.#resume();
+    await this.options.team?.begin(this.assembly, this.options.corpus);
     try {
       while (!this.#isFinished() && this.#position.epoch < stopAfterEpoch) await this.#runEpoch();
     } catch (error) {
-      if (signal?.aborted) await this.#save();
+      // Also when another worker was lost: this one still has the state after the last whole step.
+      if (signal?.aborted && !(error instanceof TrainingError)) await this.#save();
       throw error;
     }
     const paused = !this.#isFinished();
@@ -92,6 +109,7 @@ class Loop {
     if (batches.length === 0)
       throw new InputError('The sampler gave no batches. It needs more speakers or documents.');
     while (this.#position.batch < batches.length) await this.#runStep(batches);
+    this.#readResults();
 
     const epoch = this.#position.epoch + 1;
     const weights = assembly.trainer.modelWeights();
@@ -122,29 +140,42 @@ class Loop {
   async #runStep(batches: Batch[]): Promise<void> {
     const { recipe, assembly, options } = this;
     const { epochs, checkpointSeconds } = recipe.training;
-    const { epoch, batch, sums } = this.#position;
+    const { epoch, batch } = this.#position;
     const step = this.#position.step + 1;
     const rate = scheduledRate(recipe.optimiser, epoch + (batch + 0.5) / batches.length, epochs);
     const seed = new Random(options.seed, 'dropout', step).below(2 ** 31);
-    const prepared = await assembly.preparer.prepare(batches[batch], step);
-    const result = await assembly.trainer.step(prepared, { step, rate, seed, signal: options.signal });
-    const broken = Object.entries(result).find(([, value]) => !Number.isFinite(value));
-    if (broken) {
-      throw new TrainingError(
-        `Training diverged: the ${broken[0].replace('_', ' ')} is ${broken[1]} at step ${step} (epoch ${epoch + 1}). ` +
-          `Lower optimiser.learningRate from ${recipe.optimiser.learningRate}, or set training.precision to float32.`,
-      );
-    }
-    for (const [name, value] of Object.entries({ ...result, learning_rate: rate }))
-      sums[name] = (sums[name] ?? 0) + value;
+    const order = { batch: batches[batch], next: batches.at(batch + 1), step, rate, seed };
+    await (options.team ? options.team.step(assembly, order) : takeStep(assembly, order, options.signal));
     this.#position = { ...this.#position, batch: batch + 1, step };
+    this.#unread.push({ step, rate });
+    if (performance.now() - this.#readAt > READ_EVERY_MS) this.#readResults();
     if (performance.now() - this.#savedAt > 1000 * checkpointSeconds) await this.#save();
+    const readSteps = batch + 1 - this.#unread.length;
+    const loss = readSteps > 0 ? `, loss ${(this.#position.sums.loss / readSteps).toFixed(4)}` : '';
     await reportProgress(options, {
       task: 'training',
       done: step,
       total: step - batch - 1 + (Math.min(epochs, options.stopAfterEpoch ?? epochs) - epoch) * batches.length,
-      detail: `epoch ${epoch + 1}/${epochs}, loss ${(sums.loss / (batch + 1)).toFixed(4)}`,
+      detail: `epoch ${epoch + 1}/${epochs}${loss}`,
     });
+  }
+
+  /** Adds the latest steps' results to the epoch's sums. Throws if one is not finite. */
+  #readResults(): void {
+    const { epoch, sums } = this.#position;
+    const results = this.assembly.trainer.collect();
+    for (const [index, { step, rate }] of this.#unread.splice(0).entries()) {
+      const broken = Object.entries(results[index]).find(([, value]) => !Number.isFinite(value));
+      if (broken) {
+        throw new TrainingError(
+          `Training diverged: the ${broken[0].replace('_', ' ')} is ${broken[1]} at step ${step} (epoch ${epoch + 1}). ` +
+            `Lower optimiser.learningRate from ${this.recipe.optimiser.learningRate}, or set training.precision to float32.`,
+        );
+      }
+      for (const [name, value] of Object.entries({ ...results[index], learning_rate: rate }))
+        sums[name] = (sums[name] ?? 0) + value;
+    }
+    this.#readAt = performance.now();
   }
 
   /** Without dev trials, the latest weights count as the best. */
@@ -171,6 +202,7 @@ class Loop {
   async #save(): Promise<void> {
     const { checkpointFolder } = this.options;
     if (checkpointFolder === undefined) return;
+    this.#readResults(); // So that no checkpoint holds weights that have diverged.
     const state = this.assembly.trainer.save();
     await saveCheckpoint(checkpointFolder, {
       position: this.#position,
@@ -185,14 +217,15 @@ class Loop {
     const checkpoint = options.checkpointFolder && (await loadCheckpoint(options.checkpointFolder, options));
     if (!checkpoint) return;
     const { position, state, bestWeights } = checkpoint;
-    if (position.environment !== assembly.environment) {
+    const { environment } = this.#position;
+    if (position.environment !== environment) {
       options.onWarning?.(
-        `The run began with ${position.environment} and goes on with ${assembly.environment}, so its last digits will differ from an unbroken run's.`,
+        `The run began with ${position.environment} and goes on with ${environment}, so its last digits will differ from an unbroken run's.`,
       );
     }
     assembly.trainer.restore(state);
-    this.#position = { ...position, environment: assembly.environment };
-    this.#bestWeights = bestWeights;
+    this.#position = { ...position, environment };
+    this.#bestWeights = completed(bestWeights, assembly.objective.initialWeights());
     options.onMessage?.(`Resuming after step ${position.step}.`);
   }
 }

@@ -3,19 +3,24 @@
 // A batch in several chunks uses gradient caching (Gao et al. 2021): embed every chunk, differentiate the loss
 // at the vectors, then embed each chunk again with the same dropout masks and push its share of that gradient
 // through. Memory is that of one chunk, and the gradients are those of the whole batch.
+//
+// Several workers each hold the whole state and embed their own part of the batch. They exchange the vectors, so
+// that the loss sees the whole batch, and then add up their gradients and all make the same update.
 import { setImmediate } from 'node:timers/promises';
 import {
-  type Arrays,
   type CompileOptions,
   type Compiled,
   type Engine,
   type Tensor,
   type Tensors,
   type Weights,
+  type WorkerGroup,
   compile,
   toTensors,
   toWeights,
 } from '@parlance/engine';
+import type { PreparedBatch, Span } from './batches.js';
+import { sumEach } from './exchange.js';
 import { ENCODER, type Objective, gradientsOf, ownedBy, prefixed } from './objective.js';
 import {
   type OptimiserSettings,
@@ -24,11 +29,6 @@ import {
   stepScalars,
   update,
 } from './optimiser.js';
-
-export interface PreparedBatch {
-  chunks: Arrays[];
-  targets: Arrays;
-}
 
 export interface StepSettings {
   /** Counts from 1. */
@@ -39,40 +39,42 @@ export interface StepSettings {
   signal?: AbortSignal;
 }
 
+export interface TrainerOptions extends CompileOptions {
+  group?: WorkerGroup;
+}
+
 /** `loss`, each loss by its name, and `gradient_norm`. */
 export type StepResult = Record<string, number>;
 
-type Updated = { state: OptimiserState; gradientNorm: Tensor; losses: Tensor };
+/** `report` holds the values of a `StepResult`. */
+type Updated = { state: OptimiserState; report: Tensor };
 type Chunk = { inputs: Tensors; seed: Tensor };
 type Labelled = { targets: Tensors; lossSeed: Tensor };
 type Parameters = { weights: Tensors; frozen: Tensors };
-
-/** Each pass of a step draws its masks from its own range of this many seeds. */
-const MASKS_PER_PASS = 4096;
+type Differentiated = { losses: Tensor; gradients: Tensors };
+type Whole = Compiled<
+  { state: OptimiserState; frozen: Tensors; scalars: Tensors } & Chunk & Labelled,
+  Updated
+>;
 
 export class Trainer {
   #state: OptimiserState;
   readonly #frozen: Tensors;
-  readonly #whole: Compiled<
-    { state: OptimiserState; frozen: Tensors; scalars: Tensors } & Chunk & Labelled,
-    Updated
-  >;
+  /** Of the steps whose results have not been read yet. */
+  #reports: Tensor[] = [];
+  /** By the place of this worker's chunk in the batch. */
+  readonly #wholeSteps = new Map<string, Whole>();
   readonly #embed: Compiled<Parameters & Chunk, Tensor>;
-  readonly #atVectors: Compiled<
-    { weights: Tensors; vectors: Tensor } & Labelled,
-    { losses: Tensor; gradients: Tensors }
-  >;
+  readonly #atVectors: Compiled<{ weights: Tensors; vectors: Tensor } & Labelled, Differentiated>;
   readonly #accumulate: Compiled<Parameters & Chunk & { gradients: Tensors; atVectors: Tensor }, Tensors>;
-  readonly #apply: Compiled<
-    { state: OptimiserState; gradients: Tensors; scalars: Tensors },
-    Omit<Updated, 'losses'>
-  >;
+  readonly #sum: Compiled<Tensors, Tensors>;
+  readonly #apply: Compiled<{ state: OptimiserState; scalars: Tensors } & Differentiated, Updated>;
 
   constructor(
     private readonly engine: Engine,
     private readonly objective: Objective,
     private readonly optimiser: OptimiserSettings,
-    options: CompileOptions = {},
+    private readonly options: TrainerOptions = {},
   ) {
     const { tf } = engine;
     const weights = Object.entries(objective.initialWeights());
@@ -83,27 +85,7 @@ export class Trainer {
       );
     this.#frozen = having(true);
     this.#state = initialState(tf, optimiser, having(false));
-    const apply = (input: {
-      state: OptimiserState;
-      gradients: Tensors;
-      scalars: Tensors;
-    }): Omit<Updated, 'losses'> => update(tf, optimiser, input, (name) => objective.rateFactor(name));
 
-    this.#whole = compile(
-      engine,
-      ({ state, frozen, scalars, inputs, seed, targets, lossSeed }) => {
-        const { losses, gradients } = objective.differentiate(state.weights, () =>
-          objective.lossValues(
-            state.weights,
-            objective.encode({ ...state.weights, ...frozen }, inputs, seed),
-            targets,
-            lossSeed,
-          ),
-        );
-        return { ...apply({ state, gradients, scalars }), losses };
-      },
-      options,
-    );
     this.#embed = compile(
       engine,
       ({ weights, frozen, inputs, seed }) => objective.encode({ ...weights, ...frozen }, inputs, seed),
@@ -112,7 +94,7 @@ export class Trainer {
     this.#atVectors = compile(
       engine,
       ({ weights, vectors, targets, lossSeed }) =>
-        objective.differentiate({ ...weights, vectors }, () =>
+        this.#differentiate({ ...weights, vectors }, () =>
           objective.lossValues(weights, vectors, targets, lossSeed),
         ),
       options,
@@ -131,37 +113,80 @@ export class Trainer {
       },
       options,
     );
-    this.#apply = compile(engine, apply, options);
+    // Compiled in every mode, so that JavaScript can notice a lost worker while it waits for the others.
+    this.#sum = compile(engine, (tensors) => sumEach(tf, options.group, tensors));
+    this.#apply = compile(engine, (input) => this.#update(input), options);
   }
 
-  /** If it throws, or the loss is not finite, the state is as it was before. */
-  async step(batch: PreparedBatch, { step, rate, seed, signal }: StepSettings): Promise<StepResult> {
+  /** Takes a step without reading its result, which would wait for the device. If it throws, nothing has changed. */
+  async submit(batch: PreparedBatch, { step, rate, seed, signal }: StepSettings): Promise<void> {
     const { tf } = this.engine;
-    const seedOf = (pass: number): Tensor => tf.tensor1d([seed, pass * MASKS_PER_PASS], 'int32');
+    const { mode, group } = this.options;
     const numbers = Object.entries(stepScalars(this.optimiser, rate, step));
     const scalars = Object.fromEntries(numbers.map(([name, value]) => [name, tf.scalar(value)]));
-    const labelled = { targets: toTensors(tf, batch.targets), lossSeed: seedOf(0) };
+    const labelled = { targets: toTensors(tf, batch.targets), lossSeed: tf.tensor1d([~seed, 0], 'int32') };
     const chunks = batch.chunks.map((inputs, index) => ({
       inputs: toTensors(tf, inputs),
-      seed: seedOf(index + 1),
+      seed: tf.tensor1d([seed, batch.spans[index].first], 'int32'),
     }));
     try {
-      const { state, losses, gradientNorm } =
-        chunks.length === 1
-          ? this.#whole({ state: this.#state, frozen: this.#frozen, scalars, ...chunks[0], ...labelled })
-          : await this.#cachedStep(chunks, labelled, scalars, signal);
-      const names = ['loss', ...this.objective.losses.map(({ name }) => name), 'gradient_norm'];
-      const values = [...losses.dataSync(), ...gradientNorm.dataSync()];
-      const isFinite = values.every(Number.isFinite);
-      tf.dispose([losses, gradientNorm, isFinite ? this.#state : state]);
-      if (isFinite) this.#state = state;
-      return Object.fromEntries(names.map((name, index) => [name, values[index]]));
+      const { state, report } =
+        chunks.length === 1 && !(group && mode === 'eager')
+          ? await this.#wholeStep(batch).inBackground({
+              state: this.#state,
+              frozen: this.#frozen,
+              scalars,
+              ...chunks[0],
+              ...labelled,
+            })
+          : await this.#cachedStep(batch, chunks, labelled, scalars, signal);
+      tf.dispose(this.#state);
+      this.#state = state;
+      this.#reports.push(report);
     } finally {
       tf.dispose([scalars, labelled, ...chunks]);
     }
   }
 
+  /** The results of the steps since the last call. It waits for the device. */
+  collect(): StepResult[] {
+    const names = ['loss', ...this.objective.losses.map(({ name }) => name), 'gradient_norm'];
+    return this.#reports.splice(0).map((report) => {
+      const values = report.dataSync();
+      report.dispose();
+      return Object.fromEntries(names.map((name, index) => [name, values[index]]));
+    });
+  }
+
+  async step(batch: PreparedBatch, settings: StepSettings): Promise<StepResult> {
+    await this.submit(batch, settings);
+    return this.collect().at(-1)!;
+  }
+
+  #wholeStep({ size, spans: [span] }: PreparedBatch): Whole {
+    const { engine, objective, options } = this;
+    const { group } = options;
+    const key = `${span.first} ${span.count} ${size}`;
+    const whole: Whole =
+      this.#wholeSteps.get(key) ??
+      compile(
+        engine,
+        ({ state, frozen, scalars, inputs, seed, targets, lossSeed }) => {
+          const { losses, gradients } = this.#differentiate(state.weights, () => {
+            const own = objective.encode({ ...state.weights, ...frozen }, inputs, seed);
+            const vectors = group ? group.sum(this.#inPlace([own], [span], size)) : own;
+            return objective.lossValues(state.weights, vectors, targets, lossSeed);
+          });
+          return this.#update({ state, scalars, losses, gradients: sumEach(engine.tf, group, gradients) });
+        },
+        options,
+      );
+    this.#wholeSteps.set(key, whole);
+    return whole;
+  }
+
   async #cachedStep(
+    { size, spans }: PreparedBatch,
     chunks: Chunk[],
     labelled: Labelled,
     scalars: Tensors,
@@ -169,54 +194,96 @@ export class Trainer {
   ): Promise<Updated> {
     const { tf } = this.engine;
     const parameters = { weights: this.#state.weights, frozen: this.#frozen };
-    const held: { vectors: Tensor[]; atVectors: Tensor[]; gradients: Tensors; losses: Tensor[] } = {
-      vectors: [],
-      atVectors: [],
-      gradients: {},
-      losses: [],
-    };
+    const held: (Tensor | Tensors)[] = [];
+    const hold = <Made extends Tensor | Tensors>(made: Made): Made => (held.push(made), made);
+    const summed = async (own: Tensors): Promise<Tensors> =>
+      this.options.group ? hold(await this.#sum.inBackground(own)) : own;
     const letSignalsIn = (): Promise<void> => setImmediate().then(() => signal?.throwIfAborted());
     try {
+      const embedded: Tensor[] = [];
       for (const chunk of chunks) {
-        held.vectors.push(this.#embed({ ...parameters, ...chunk }));
+        embedded.push(hold(await this.#embed.inBackground({ ...parameters, ...chunk })));
         await letSignalsIn();
       }
-      Object.assign(
-        held,
-        tf.tidy(() => {
-          const first = this.#atVectors({
-            weights: parameters.weights,
-            vectors: tf.concat(held.vectors),
-            ...labelled,
-          });
-          const { vectors, ...gradients } = first.gradients;
-          return {
-            losses: [first.losses],
-            gradients,
-            atVectors: tf.split(
-              vectors,
-              held.vectors.map(({ shape }) => shape[0]),
-            ),
-          };
-        }),
-      );
+      const { vectors } = await summed({
+        vectors: hold(tf.tidy(() => this.#inPlace(embedded, spans, size))),
+      });
+      const first = await this.#atVectors.inBackground({ weights: parameters.weights, vectors, ...labelled });
+      held.push(first.losses, first.gradients);
+      const { vectors: atAllVectors, ...ofLosses } = first.gradients;
+      let gradients: Tensors = ofLosses;
       for (const [index, chunk] of chunks.entries()) {
-        const sums = this.#accumulate({
-          ...parameters,
-          ...chunk,
-          gradients: held.gradients,
-          atVectors: held.atVectors[index],
-        });
-        tf.dispose(held.gradients);
-        held.gradients = sums;
+        const { first: start, count } = spans[index];
+        const filler = embedded[index].shape[0] - count;
+        const atVectors = hold(
+          tf.tidy(() =>
+            tf.pad(tf.slice(atAllVectors, start, count), [
+              [0, filler],
+              [0, 0],
+            ]),
+          ),
+        );
+        const sums = hold(
+          await this.#accumulate.inBackground({ ...parameters, ...chunk, gradients, atVectors }),
+        );
+        tf.dispose(gradients);
+        gradients = sums;
         await letSignalsIn();
       }
-      return {
-        ...this.#apply({ state: this.#state, gradients: held.gradients, scalars }),
-        losses: tf.clone(held.losses[0]),
-      };
+      return await this.#apply.inBackground({
+        state: this.#state,
+        scalars,
+        losses: first.losses,
+        gradients: await summed(gradients),
+      });
     } finally {
       tf.dispose(held);
+    }
+  }
+
+  /** [size, dimension]: the chunks' vectors at their places in the batch, and zeros at the other workers'. */
+  #inPlace(embedded: Tensor[], spans: Span[], size: number): Tensor {
+    const { tf } = this.engine;
+    if (spans.length === 0) return tf.zeros([size, this.objective.network.dimension]);
+    const own = tf.concat(embedded.map((vectors, index) => tf.slice(vectors, 0, spans[index].count)));
+    const before = spans[0].first;
+    return tf.pad(own, [
+      [before, size - before - own.shape[0]],
+      [0, 0],
+    ]);
+  }
+
+  /** Every worker gets the losses' own gradients in full, so only the first one's go into the sum. */
+  #differentiate(named: Tensors, compute: () => Tensor): Differentiated {
+    const { losses, gradients } = this.objective.differentiate(named, compute);
+    if (this.options.group?.rank) {
+      for (const name of Object.keys(this.#state.weights))
+        if (!name.startsWith(`${ENCODER}/`)) gradients[name] = this.engine.tf.zerosLike(gradients[name]);
+    }
+    return { losses, gradients };
+  }
+
+  #update(input: { state: OptimiserState; scalars: Tensors } & Differentiated): Updated {
+    const { tf } = this.engine;
+    const { state, gradientNorm } = update(tf, this.optimiser, input, (name) =>
+      this.objective.rateFactor(name),
+    );
+    return { state, report: tf.concat([input.losses, tf.reshape(gradientNorm, [1])]) };
+  }
+
+  /** Gives every worker the first one's state. All of them must call it. */
+  async shareState(): Promise<void> {
+    const { tf } = this.engine;
+    const isFirst = this.options.group?.rank === 0;
+    for (const tensors of Object.values(this.#state)) {
+      const names = Object.keys(tensors);
+      if (names.length === 0) continue;
+      const own = Object.fromEntries(
+        names.map((name) => [name, (isFirst ? tf.clone : tf.zerosLike)(tensors[name])]),
+      );
+      const shared = await this.#sum.inBackground(own).finally(() => tf.dispose(own));
+      tf.dispose(tensors);
+      Object.assign(tensors, shared);
     }
   }
 
@@ -235,15 +302,27 @@ export class Trainer {
     const { tf } = this.engine;
     for (const [group, tensors] of Object.entries(this.#state)) {
       // Name by name, because the order of the weights decides the order of sums, and so the last bits.
-      const restored = toTensors(tf, ownedBy(group, saved));
+      const restored = toTensors(tf, completed(ownedBy(group, saved), toWeights(tensors)));
       tf.dispose(tensors);
       for (const name of Object.keys(tensors)) tensors[name] = restored[name];
     }
   }
 
   dispose(): void {
-    this.engine.tf.dispose([this.#state, this.#frozen]);
-    for (const compiled of [this.#whole, this.#embed, this.#atVectors, this.#accumulate, this.#apply])
-      compiled.dispose();
+    this.engine.tf.dispose([this.#state, this.#frozen, this.#reports]);
+    const others = [this.#embed, this.#atVectors, this.#accumulate, this.#sum, this.#apply];
+    for (const compiled of [...this.#wholeSteps.values(), ...others]) compiled.dispose();
   }
+}
+
+/** A table can have gained rows since an earlier version saved it. Those rows keep their `fresh` values. */
+export function completed(saved: Weights, fresh: Weights): Weights {
+  return Object.fromEntries(
+    Object.entries(saved).map(([name, weight]) => {
+      if (!(weight.shape[0] < fresh[name]?.shape[0])) return [name, weight];
+      const values = fresh[name].values.slice();
+      values.set(weight.values);
+      return [name, { shape: fresh[name].shape, values }];
+    }),
+  );
 }

@@ -88,7 +88,12 @@ export class Binding {
   }
 
   /** Like `executeOp`, on another thread. */
-  async executeInBackground(name: string, attributes: Attribute[], inputs: number[], outputCount: number): Promise<NativeTensor[]> {
+  async executeInBackground(
+    name: string,
+    attributes: Attribute[],
+    inputs: number[],
+    outputCount: number,
+  ): Promise<NativeTensor[]> {
     const op = this.#newOp(name, attributes, inputs);
     // Both are used after the call, which keeps them from being collected during it.
     const [outputs, count] = [new BigUint64Array(outputCount), Int32Array.of(outputCount)];

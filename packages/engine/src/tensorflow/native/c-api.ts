@@ -99,7 +99,10 @@ export type CApi = {
   /** Native memory, without a copy. */
   view: (pointer: Pointer, length: number) => Uint8Array;
   /** Makes a call that can take long on another thread, so that JavaScript goes on meanwhile. */
-  inBackground: (name: 'TFE_Execute' | 'TFE_CollectiveOpsCheckPeerHealth', ...args: unknown[]) => Promise<void>;
+  inBackground: (
+    name: 'TFE_Execute' | 'TFE_CollectiveOpsCheckPeerHealth',
+    ...args: unknown[]
+  ) => Promise<void>;
 };
 
 /** TensorFlow words this status in many ways, so its name is put in the message. */

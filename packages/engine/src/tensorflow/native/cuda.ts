@@ -107,7 +107,10 @@ function readInt(cuda: Library, name: string, ...args: number[]): number {
  * Loads each CUDA library from NVIDIA's wheels in `folder`, or else from the system, and names those that fail.
  * TensorFlow cannot be left to it: the search path in its wheel lacks cuSOLVER, so it would ignore the card.
  */
-export function loadCudaLibrariesFrom(folder: string, libraries: Record<string, string> = CUDA_LIBRARIES): string[] {
+export function loadCudaLibrariesFrom(
+  folder: string,
+  libraries: Record<string, string> = CUDA_LIBRARIES,
+): string[] {
   const failed = Object.entries(libraries).filter(([name, wheel]) => {
     const path = join(folder, wheel, 'lib', name);
     return !keepLoaded(existsSync(path) ? path : name);

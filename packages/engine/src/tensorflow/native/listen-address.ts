@@ -31,7 +31,10 @@ export function listeningOn(host: string, port: number, startServer: () => void)
     );
   }
   const originals = slots.map(([target]) => target);
-  const replacement = koffi.register(narrowBind, koffi.pointer(koffi.proto('int', ['int', 'uintptr_t', 'uint32_t'])));
+  const replacement = koffi.register(
+    narrowBind,
+    koffi.pointer(koffi.proto('int', ['int', 'uintptr_t', 'uint32_t'])),
+  );
   try {
     for (const slot of slots) slot[0] = replacement;
     startServer();
@@ -61,10 +64,13 @@ function callSlots(library: string, name: string): BigUint64Array[] {
     const [tag, value] = words(entry, 2);
     dynamic.set(tag, value);
   }
-  const tableOf = (start: bigint, bytes: number): Buffer => Buffer.from(memory(dynamic.get(start)!, bytes).buffer);
+  const tableOf = (start: bigint, bytes: number): Buffer =>
+    Buffer.from(memory(dynamic.get(start)!, bytes).buffer);
   const names = tableOf(DYNAMIC.names, Number(dynamic.get(DYNAMIC.nameBytes)));
   const calls = tableOf(DYNAMIC.calls, Number(dynamic.get(DYNAMIC.callBytes)));
-  const symbolOf = range(calls.length / ENTRY_BYTES).map((call) => calls.readUInt32LE(call * ENTRY_BYTES + 12));
+  const symbolOf = range(calls.length / ENTRY_BYTES).map((call) =>
+    calls.readUInt32LE(call * ENTRY_BYTES + 12),
+  );
   const symbols = tableOf(DYNAMIC.symbols, (symbolOf.reduce((a, b) => Math.max(a, b)) + 1) * ENTRY_BYTES);
   const pageBytes = BigInt(libc.func('int getpagesize()')() as number);
   return symbolOf.flatMap((symbol, call) => {

@@ -24,8 +24,11 @@ export function sortedSegmentSum(
   const sorted = cast(rowsOf(reshape(values, [rowCount, -1]), order), 'float64');
   const totals = op('Cumsum', [op('Pad', [sorted, reshape(ints([1, 0, 0, 0]), [2, 2])]), ints(0)]); // [rows + 1, width]
   const names = reshape(op('Range', [ints(0), ints(count + 1), ints(1)]), [1, count + 1]);
-  const starts = reshape(op('LowerBound', [reshape(op('Neg', [falling]), [1, rowCount]), names]), [count + 1]);
-  const totalAt = (first: number): NativeTensor => rowsOf(totals, op('Slice', [starts, ints([first]), ints([count])]));
+  const starts = reshape(op('LowerBound', [reshape(op('Neg', [falling]), [1, rowCount]), names]), [
+    count + 1,
+  ]);
+  const totalAt = (first: number): NativeTensor =>
+    rowsOf(totals, op('Slice', [starts, ints([first]), ints([count])]));
   const sums = op('Cast', [op('Sub', [totalAt(1), totalAt(0)])], { DstT: { type: 'float32' } });
   const result = reshape(sums, [count, ...rowShape]);
   for (const id of made) binding.deleteTensor(id);
