@@ -18,7 +18,7 @@ import { type NeuralRecipe, loadRecipe } from '@parlance/train';
 import { type Assembly, assemble } from '../../../packages/train/src/neural/assemble.js';
 import { lossSettingsFor, sharesPairMasks } from '../../../packages/train/src/neural/losses/index.js';
 import { batchTargets } from '../../../packages/train/src/neural/losses/targets.js';
-import type { PreparedBatch } from '../../../packages/train/src/neural/trainer.js';
+import type { PreparedBatch } from '../../../packages/train/src/neural/batches.js';
 import type { Job, Worker } from '../job.js';
 
 export interface Training extends Assembly {
@@ -62,6 +62,8 @@ export async function assembleJob(
       sharePairMasks,
     };
     return {
+      size: passages.length,
+      spans: [{ first: 0, count: passages.length }],
       chunks: [assembly.objective.network.prepare(passages, draw)],
       targets: batchTargets(
         passages.map(({ speaker }) => ({ id: '', speaker })),

@@ -64,7 +64,14 @@ class Loop {
     private readonly options: NeuralFitOptions,
   ) {
     const environment = assembly.environment + (options.team ? `, ${options.team.group.size} workers` : '');
-    this.#position = { epoch: 0, batch: 0, step: 0, sums: {}, environment };
+    this.#position = {
+      epoch: 0,
+      batch: 0,
+      step: 0,
+      sums: {},
+      environment,
+      samplerVersion: assembly.sampler.version,
+    };
   }
 
   async run(): Promise<NeuralFit> {
@@ -105,7 +112,10 @@ class Loop {
 
   async #runEpoch(): Promise<void> {
     const { recipe, assembly, options } = this;
-    const { batches, counts } = assembly.sampler.epoch(this.#position.epoch);
+    const { batches, counts } = assembly.sampler.epoch(
+      this.#position.epoch,
+      this.#position.samplerVersion ?? 1,
+    );
     if (batches.length === 0)
       throw new InputError('The sampler gave no batches. It needs more speakers or documents.');
     while (this.#position.batch < batches.length) await this.#runStep(batches);

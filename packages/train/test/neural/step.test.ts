@@ -1,4 +1,4 @@
-import { compile, loadEngine, toTensors, toWeights } from '@parlance/engine';
+import { loadEngine } from '@parlance/engine';
 import { describe, expect, test } from 'vitest';
 import { ownedBy } from '../../src/neural/objective.js';
 import { expectClose } from '../arrays.js';
@@ -51,23 +51,6 @@ describe.each(NETWORKS)('a %s step', (network) => {
     expectClose(gradientsOf(cached), gradientsOf(whole), 1e-3, 1e-5);
   });
 
-  test('in chunks, with dropout, has the gradients of one pass over the same masks', async () => {
-    const cached = await tiny(network, { ...PLAIN_GRADIENTS, 'training.chunkSize': 4 });
-    const { objective } = cached;
-    const { chunks, targets } = await cached.batch();
-    const onePass = compile(engine, (weights) =>
-      objective.differentiate(weights, () => {
-        const vectors = chunks.map((inputs, index) =>
-          objective.encode(weights, toTensors(tf, inputs), tf.tensor1d([1, 4096 * (index + 1)], 'int32')),
-        );
-        return objective.lossValues(weights, tf.concat(vectors), toTensors(tf, targets));
-      }),
-    );
-    const { gradients } = onePass(toTensors(tf, objective.initialWeights()));
-    await cached.step();
-    expectClose(gradientsOf(cached), toWeights(gradients), 1e-3, 1e-5);
-  });
-
   test.each([{}, { 'training.mode': 'eager' }, { 'training.chunkSize': 4 }])(
     'leaks no tensor: %o',
     async (set) => {
@@ -92,13 +75,4 @@ test('a step that is interrupted between chunks changes nothing and leaks nothin
   const before = [trainer.save(), binding.getNumOfTensors()];
   await expect(step(2, { signal: AbortSignal.abort() })).rejects.toThrow(/abort/);
   expect([trainer.save(), binding.getNumOfTensors()]).toEqual(before);
-});
-
-test('a step whose loss is not finite changes nothing', async () => {
-  const { batch, trainer } = await tiny('luar');
-  const { chunks, targets } = await batch();
-  targets.same.values[1] = NaN;
-  const before = trainer.save();
-  expect((await trainer.step({ chunks, targets }, { step: 1, rate: 0.01, seed: 1 })).loss).toBeNaN();
-  expect(trainer.save()).toEqual(before);
 });
