@@ -13,6 +13,6 @@ export {
 } from './network/definition.js';
 export { filled, glorot, uniform, zeros } from './network/initialisers.js';
 export { exclusion, lengthMask, maskedMax, maskedMean } from './network/masks.js';
-export { padSequences, roundUpToBucket } from './network/padding.js';
+export { padSequences, roundUpToBucket, roundUpToShare } from './network/padding.js';
 export { type VocabularyOptions, buildVocabulary, trainingDocuments } from './network/vocabulary.js';
 export type { Attention, Scorer, StoredPart, Transcript } from './parts.js';

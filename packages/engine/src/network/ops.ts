@@ -84,9 +84,13 @@ export interface NetworkOps<V extends Value = Value> {
 export interface NetworkDropout<V extends Value = Value> {
   /**
    * Zeroes a share `rate` of `x` and scales up the rest. The mask has `x`'s shape unless `shape` is given, in which
-   * case it is broadcast. With `rows`, row i takes the mask that was drawn for row `rows[i]`.
+   * case it is broadcast.
+   *
+   * The mask's first axis is taken to be the documents, and each gets the same mask however its batch is divided
+   * among chunks and workers. For any other axis, `keys` must say what stands there: int32 ids, one for each row, or
+   * a list of ids and the axes that they span. Equal ids get equal masks.
    */
-  apply(x: V, rate: number, shape?: readonly Size[], rows?: V): V;
+  apply(x: V, rate: number, shape?: readonly Size[], keys?: V | readonly { ids: V; axes: number[] }[]): V;
 }
 
 export const NO_DROPOUT: NetworkDropout = { apply: (x) => x };

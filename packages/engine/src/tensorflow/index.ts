@@ -13,5 +13,3 @@ export { TENSORFLOW_VERSION, installTensorFlow, tensorFlowLibraryPath } from './
 export { type Card, type GpuStatus, gpuStatus } from './native/cuda.js';
 export { type Ops, createOps } from './ops/index.js';
 export { type Arrays, toTensors, toWeights } from './transfer.js';
-export type { MaskKey } from './ops/dropout-mask.js';
-export { type WorkerAddress, type WorkerGroup, joinWorkerGroup } from './collectives.js';

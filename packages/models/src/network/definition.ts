@@ -14,6 +14,10 @@ export interface Draw {
   each: Random[];
   /** Transcripts 2k and 2k + 1 should share their dropout masks. */
   sharePairMasks: boolean;
+  /** The place of the first transcript in the whole batch. Absent means 0. */
+  first?: number;
+  /** Each new set of shapes takes long to compile, as under XLA, so pad to at most four (`roundUpToShare`). */
+  fewShapes?: boolean;
 }
 
 /** The way from text to vectors, given the weights. */

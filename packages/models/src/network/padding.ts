@@ -8,6 +8,20 @@ export function roundUpToBucket(count: number, ratio: number): number {
   return size;
 }
 
+const SHARES = [0.25, 0.4, 0.63, 1];
+
+/** One of only four sizes, for `Draw.fewShapes`. `count` must not be above `most`. */
+export function roundUpToShare(count: number, most: number): number {
+  return SHARES.map((share) => Math.ceil(share * most)).find((size) => size >= count) ?? count;
+}
+
+/** A dropout key that depends on nothing but these whole numbers. */
+export function keyOf(values: Iterable<number>): number {
+  let key = 0x811c9dc5;
+  for (const value of values) key = Math.imul(key ^ (key >>> 15) ^ value, 0x2c1b3c6d);
+  return key | 0;
+}
+
 /** `ids` [sequences, length], padded on the right with 0, and their `mask`. By default the longest sets the length. */
 export function padSequences(
   sequences: readonly (readonly number[])[],

@@ -1,7 +1,8 @@
 // From a sampler's rows to the arrays of one step.
 import { Random, range, sum } from '@parlance/core';
 import { type Batch, type Corpus, halfOf } from '@parlance/data';
-import type { Arrays, WorkerGroup } from '@parlance/engine';
+import type { Arrays } from '@parlance/engine';
+import type { WorkerGroup } from '@parlance/engine/internal';
 import type { Transcript } from '@parlance/models';
 import { type LossSettings, sharesPairMasks } from './losses/index.js';
 import { batchTargets } from './losses/targets.js';

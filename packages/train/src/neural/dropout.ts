@@ -1,11 +1,12 @@
 // Dropout from a seed that is an input of the step, so that a compiled step draws new masks every time and a
 // repeated pass (gradient caching, a resumed run) draws the same ones.
 import type { Ops, Tensor } from '@parlance/engine';
+import type { MaskKey } from '@parlance/engine/internal';
 
 export class Dropout {
   #masksDrawn = 0;
 
-  /** `seed` is an int32 pair. Without one, nothing is dropped. */
+  /** `seed` is an int32 pair: the step's seed, and the place of the chunk's first document. Without one, nothing is dropped. */
   constructor(
     private readonly ops: Ops,
     private readonly seed?: Tensor,
@@ -13,14 +14,12 @@ export class Dropout {
 
   /**
    * Zeroes a share `rate` of `x` and scales up the rest. The mask has `x`'s shape unless `shape` is given, in which
-   * case it is broadcast. With `rows`, row i takes the mask that was drawn for row `rows[i]`.
+   * case it is broadcast. `keys` say what stands in each row, or along other axes: equal ids get equal masks.
+   * Without them the rows are taken to be documents.
    */
-  apply(x: Tensor, rate: number, shape: number[] = x.shape, rows?: Tensor): Tensor {
+  apply(x: Tensor, rate: number, shape: number[] = x.shape, keys?: Tensor | readonly MaskKey[]): Tensor {
     if (!this.seed || rate === 0) return x;
-    const { tf } = this.ops;
-    const seed = tf.add(this.seed, tf.tensor1d([0, this.#masksDrawn++], 'int32'));
-    const kept = tf.greaterEqual(this.ops.uniform(shape, seed), rate);
-    const mask = tf.mul(tf.cast(kept, 'float32'), 1 / (1 - rate));
-    return tf.mul(x, rows ? tf.gather(mask, rows) : mask);
+    const list = keys && 'dtype' in keys ? [{ ids: keys, axes: [0] }] : keys;
+    return this.ops.tf.mul(x, this.ops.dropoutMask(shape, rate, this.seed, this.#masksDrawn++, list));
   }
 }

@@ -1,5 +1,6 @@
 // What workers send each other in a step.
-import type { Tensors, Tfjs, WorkerGroup } from '@parlance/engine';
+import type { Tensors, Tfjs } from '@parlance/engine';
+import type { WorkerGroup } from '@parlance/engine/internal';
 
 /** Each tensor's sum over the workers. They travel as one buffer, because every exchange has a fixed cost. */
 export function sumEach(tf: Tfjs, group: WorkerGroup | undefined, named: Tensors): Tensors {

@@ -14,11 +14,11 @@ import {
   type Tensor,
   type Tensors,
   type Weights,
-  type WorkerGroup,
   compile,
   toTensors,
   toWeights,
 } from '@parlance/engine';
+import type { WorkerGroup } from '@parlance/engine/internal';
 import type { PreparedBatch, Span } from './batches.js';
 import { sumEach } from './exchange.js';
 import { ENCODER, type Objective, gradientsOf, ownedBy, prefixed } from './objective.js';

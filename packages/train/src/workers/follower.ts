@@ -69,7 +69,7 @@ async function joinFit(fit: Fit, context: FitContext, member: Member, link: Link
   const trainRows = new Set(fit.trainRows);
   const splits = context.corpus.entries.map((_, row) => (trainRows.has(row) ? 'train' : undefined));
   const corpus = fit.normalisations.reduce(normalised, withSplits(context.corpus, splits));
-  const assembly = await assemble(fit.recipe, { ...context, corpus, seed: fit.seed, group });
+  const assembly = await assemble(fit.recipe, { ...context, corpus, seed: fit.seed, from: fit.from, group });
   try {
     link.send({ kind: 'assembled', digest: await assemblyDigest(assembly, corpus) });
     await link.receive(signal, 'begin');

@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Normalisation } from '@parlance/data';
-import type { WorkerAddress } from '@parlance/engine';
+import type { WorkerAddress } from '@parlance/engine/internal';
 import type { NeuralRecipe } from '../neural/schema.js';
 import type { StepOrder } from '../neural/step.js';
 

@@ -6,14 +6,8 @@ import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { EnvironmentError, InputError, type TaskOptions } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
-import {
-  type Device,
-  type WorkerAddress,
-  type WorkerGroup,
-  gpuStatus,
-  joinWorkerGroup,
-  loadEngine,
-} from '@parlance/engine';
+import { type Device, gpuStatus, loadEngine } from '@parlance/engine';
+import { type WorkerAddress, type WorkerGroup, joinWorkerGroup } from '@parlance/engine/internal';
 import type { Assembly } from '../neural/assemble.js';
 
 /** A worker that misses this many checks in a row is lost, so after about 30 seconds. */

@@ -5,7 +5,7 @@ import { type AddressInfo, type Socket, createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { EnvironmentError, PARLANCE_VERSION, messageOf, range } from '@parlance/core';
 import type { Corpus, Normalisation } from '@parlance/data';
-import type { WorkerAddress } from '@parlance/engine';
+import type { WorkerAddress } from '@parlance/engine/internal';
 import type { Assembly } from '../neural/assemble.js';
 import type { NeuralFitOptions } from '../neural/fit.js';
 import type { NeuralRecipe } from '../neural/schema.js';
@@ -81,9 +81,9 @@ export class Leader extends Member implements Team {
   }
 
   announce(recipe: NeuralRecipe & { normalisation?: Normalisation }, options: NeuralFitOptions): void {
-    const { seed, corpus } = options;
+    const { seed, from, corpus } = options;
     const normalisations = [...(options.normalisations ?? []), recipe.normalisation ?? 'none'];
-    this.#tell({ kind: 'fit', recipe, seed, normalisations, trainRows: corpus.rowsIn('train') });
+    this.#tell({ kind: 'fit', recipe, seed, from, normalisations, trainRows: corpus.rowsIn('train') });
   }
 
   async begin(assembly: Assembly, corpus: Corpus): Promise<void> {

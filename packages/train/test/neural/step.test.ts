@@ -2,7 +2,7 @@ import { loadEngine } from '@parlance/engine';
 import { describe, expect, test } from 'vitest';
 import { ownedBy } from '../../src/neural/objective.js';
 import { expectClose } from '../arrays.js';
-import { EVERY_LOSS, NETWORKS, RUNTIME, WITHOUT_DROPOUT, tiny } from './tiny.js';
+import { EVERY_LOSS, NETWORKS, RUNTIME, tiny } from './tiny.js';
 
 const engine = await loadEngine(RUNTIME);
 const { tf, binding } = engine;
@@ -42,10 +42,9 @@ describe.each(NETWORKS)('a %s step', (network) => {
     expect([traces, new Set(losses).size, losses[3]]).toEqual([1, 3, losses[0]]);
   });
 
-  test('in chunks, with gradient caching, equals one large batch', async () => {
-    const set = { ...everything, ...WITHOUT_DROPOUT[network] };
-    const whole = await tiny(network, set);
-    const cached = await tiny(network, { ...set, 'training.chunkSize': 6 });
+  test('in chunks, with gradient caching, equals one large batch, dropout included', async () => {
+    const whole = await tiny(network, everything);
+    const cached = await tiny(network, { ...everything, 'training.chunkSize': 6 });
     expect((await cached.batch()).chunks).toHaveLength(2);
     expectSameResult(await cached.step(), await whole.step());
     expectClose(gradientsOf(cached), gradientsOf(whole), 1e-3, 1e-5);

@@ -17,8 +17,8 @@ interface Sequences {
   indices: Value;
   /** [sequences] */
   counts: Value;
-  /** [sequences]: whose dropout masks each sequence takes. */
-  maskRows?: Value;
+  /** [sequences]: sequences with equal keys get equal dropout masks. */
+  keys?: Value;
 }
 
 export function adhominemForward(pass: Pass, rates = NO_RATES): Outputs {
@@ -28,16 +28,16 @@ export function adhominemForward(pass: Pass, rates = NO_RATES): Outputs {
     table: embedWords(pass, rates),
     indices: inputs.tokens,
     counts: inputs.tokenCounts,
-    maskRows: inputs.windowMaskRows,
+    keys: inputs.windowKeys,
   });
   const documents = encodeSequences(pass, rates, {
     level: 'window',
     table: windows.vectors,
     indices: inputs.windows,
     counts: inputs.windowCounts,
-    maskRows: inputs.documentMaskRows,
+    keys: inputs.documentKeys,
   });
-  const dropped = dropout.apply(documents.vectors, rates.metric, undefined, inputs.documentMaskRows);
+  const dropped = dropout.apply(documents.vectors, rates.metric, undefined, inputs.documentKeys);
   return {
     vector: ops.tanh(ops.dense(dropped, weights['metric.kernel'], weights['metric.bias'])),
     window_attention: documents.shares,
@@ -53,7 +53,12 @@ function embedWords({ ops, weights, inputs, dropout }: Pass, rates: Rates): Valu
 
   const kernel = weights['convolution.kernel'];
   const margin = (kernel.shape[0] as number) - 1;
-  const characters = dropout.apply(lookUp(weights.characters, inputs.characterIds), rates.characters);
+  const characters = dropout.apply(
+    lookUp(weights.characters, inputs.characterIds),
+    rates.characters,
+    undefined,
+    inputs.wordKeys,
+  );
   const responses = ops.conv1d(characters, kernel, weights['convolution.bias'], [margin, margin]);
   const spelling = ops.tanh(ops.max(responses, 1)); // tanh is monotonic, so it can follow the maximum.
   return ops.concat([lookUp(weights.words, inputs.wordIds), spelling], 1);
@@ -62,15 +67,15 @@ function embedWords({ ops, weights, inputs, dropout }: Pass, rates: Rates): Valu
 /** A BiLSTM and attention: `vectors` [sequences, 2 · hidden], and each step's `shares` [sequences, steps]. */
 function encodeSequences(pass: Pass, rates: Rates, sequences: Sequences): { vectors: Value; shares: Value } {
   const { ops, weights, dropout } = pass;
-  const { level, table, counts, maskRows } = sequences;
-  const drop = (x: Value, rate: number): Value => dropout.apply(x, rate, x.shape.slice(1), maskRows);
+  const { level, table, counts } = sequences;
+  const drop = (x: Value, rate: number): Value => dropout.apply(x, rate, x.shape.slice(1), sequences.keys);
 
   const runLstm = (direction: string, indices: Value): Value => {
     const kernel = weights[`${level}.${direction}.kernel`];
     const [rows, gates] = kernel.shape as number[];
     const hidden = gates / 4;
     const [fromInput, fromState] = ops.split(kernel, [rows - hidden, hidden], 0);
-    const dropped = ops.concat([fromInput, dropout.apply(fromState, rates.lstm, [hidden, 1])], 0);
+    const dropped = ops.concat([fromInput, dropout.apply(fromState, rates.lstm, [hidden, 1], [])], 0);
     return ops.lstm(
       drop(ops.gather(table, indices), rates.lstm),
       dropped,

@@ -1,10 +1,16 @@
 // AdHominem's training batches: which windows of each document are read, and who shares dropout masks.
-import { type Random, range } from '@parlance/core';
-import type { Arrays, TensorData } from '@parlance/engine';
-import type { Network } from '../../network/definition.js';
-import { roundUpToBucket } from '../../network/padding.js';
+import { type Random, range, sum } from '@parlance/core';
+import type { Arrays } from '@parlance/engine';
+import type { Draw, Network } from '../../network/definition.js';
+import { keyOf, roundUpToBucket, roundUpToShare } from '../../network/padding.js';
 import type { Transcript } from '../../parts.js';
-import { adhominemInputs, windowDocument, windowStarts } from './inputs.js';
+import {
+  type AdhominemInputs,
+  type WindowedDocument,
+  adhominemInputs,
+  windowDocument,
+  windowStarts,
+} from './inputs.js';
 import type { AdhominemRecipe } from './recipe.js';
 import { tokeniseDocument } from '../../network/tokens.js';
 import type { AdhominemVocabulary } from './vocabulary.js';
@@ -30,26 +36,51 @@ function chooseStarts(tokenCount: number, recipe: AdhominemRecipe, random: Rando
   return starts.slice(first, first + maxWindows);
 }
 
-function indexArray(values: number[], length: number): TensorData<Int32Array> {
-  return { shape: [length], values: Int32Array.from({ length }, (_, index) => values[index] ?? index) };
+/** Ties each dropout mask to a word, a window or a document, wherever in a chunk it stands. A pair may share them. */
+function dropoutKeys(
+  { characterIds, tokens, windowCounts }: AdhominemInputs,
+  { first = 0, sharePairMasks }: Draw,
+): Arrays {
+  const documentKeys = windowCounts.values.map((_, place) =>
+    sharePairMasks ? (first + place) & ~1 : first + place,
+  );
+  const windowKeys = new Int32Array(tokens.shape[0]);
+  windowKeys.set(
+    [...documentKeys].flatMap((key, document) =>
+      range(windowCounts.values[document]).map((place) => keyOf([key, place])),
+    ),
+  );
+  const [words, slots] = characterIds.shape;
+  const wordKeys = Int32Array.from({ length: words }, (_, word) =>
+    keyOf(characterIds.values.subarray(word * slots, (word + 1) * slots)),
+  );
+  return Object.fromEntries(
+    Object.entries({ documentKeys, windowKeys, wordKeys }).map(([name, values]) => [
+      name,
+      { shape: [values.length], values },
+    ]),
+  );
 }
 
-/** The second document of each pair takes the first one's masks, window by window. */
-function pairMaskRows(windowCounts: number[], windowTotal: number): Arrays {
-  const windowRows: number[] = [];
-  windowCounts.forEach((count, document) => {
-    const first = windowRows.length;
-    const partnerCount = document % 2 ? windowCounts[document - 1] : 0;
-    for (let place = 0; place < count; place++)
-      windowRows.push(first + place - (place < partnerCount ? partnerCount : 0));
-  });
-  return {
-    windowMaskRows: indexArray(windowRows, windowTotal),
-    documentMaskRows: indexArray(
-      windowCounts.map((_, document) => document - (document % 2)),
-      windowCounts.length,
-    ),
-  };
+/** With `fewShapes`, one free size decides the others. */
+function padderFor(
+  recipe: AdhominemRecipe,
+  documents: WindowedDocument[],
+  { fewShapes }: Draw,
+): Parameters<typeof adhominemInputs>[3] {
+  const { randomWindows, maxWindows, windowLength } = recipe;
+  if (!fewShapes)
+    return (count, of) =>
+      randomWindows && of !== 'words' ? count : roundUpToBucket(count, BUCKET_RATIOS[of]);
+  const windowsEach = randomWindows || maxWindows;
+  const windows = roundUpToShare(
+    sum(documents.map(({ starts }) => starts.length)),
+    documents.length * windowsEach,
+  );
+  // Every token could be a new word, besides padding and each document's topic.
+  const words = windows * windowLength + 1 + documents.length;
+  return (count, of) =>
+    randomWindows && of === 'words' ? roundUpToShare(count, words) : { windows, windowsEach, words }[of];
 }
 
 export function adhominemPreparer(
@@ -77,12 +108,7 @@ export function adhominemPreparer(
       const topic = random.chance(UNKNOWN_TOPIC_RATE) ? undefined : transcript.topic;
       return { tokens, starts: chooseStarts(tokens.length, recipe, random), topic };
     });
-    const inputs = adhominemInputs(documents, vocabulary, recipe, (count, of) =>
-      recipe.randomWindows && of !== 'words' ? count : roundUpToBucket(count, BUCKET_RATIOS[of]),
-    );
-    const windowCounts = [...inputs.windowCounts.values];
-    return draw.sharePairMasks
-      ? { ...inputs, ...pairMaskRows(windowCounts, inputs.tokens.shape[0]) }
-      : inputs;
+    const inputs = adhominemInputs(documents, vocabulary, recipe, padderFor(recipe, documents, draw));
+    return { ...inputs, ...dropoutKeys(inputs, draw) };
   };
 }

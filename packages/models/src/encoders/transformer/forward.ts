@@ -59,13 +59,18 @@ export function paddedForward(pass: Pass, settings: TransformerSettings): Output
  */
 export function packedForward(pass: Pass, settings: TransformerSettings): Outputs {
   const { ops, inputs } = pass;
-  const { ids, positions, segments, tokenCounts, episodes, episodeMask } = inputs;
+  const { ids, positions, segments, keys, tokenCounts, episodes, episodeMask } = inputs;
   const [rows, length] = ids.shape;
   const together = ops.equal(
     ops.reshape(segments, [rows, 1, length, 1]),
     ops.reshape(segments, [rows, 1, 1, length]),
   );
-  const { states } = encodeTokens(pass, settings.config, { ids, positions, apart: exclusion(ops, together) });
+  const { states } = encodeTokens(pass, settings.config, {
+    ids,
+    positions,
+    keys,
+    apart: exclusion(ops, together),
+  });
   const sums = ops.segmentSum(states, ops.reshape(segments, [-1]), tokenCounts.shape[0]);
   const vectors = ops.gather(ops.div(sums, ops.expandDims(tokenCounts, 1)), episodes); // [documents, utterances, hidden]
   return poolUtterances(pass, settings, vectors, ops.mul(ops.gather(tokenCounts, episodes), episodeMask));

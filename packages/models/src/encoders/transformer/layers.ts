@@ -11,13 +11,15 @@ export interface Rows {
   positions: Value;
   /** Added to the attention scores [rows, heads, length, length], to keep tokens from padding or from each other. */
   apart?: Value;
+  /** [rows, length]: what each token's dropout masks follow from. */
+  keys?: Value;
 }
 
 /** `states` are [rows · length, hidden]. `attention` is the last layer's, [rows, heads, length, length]. */
 export function encodeTokens(
   pass: Pass,
   config: BackboneConfig,
-  { ids, positions, apart }: Rows,
+  { ids, positions, apart, keys: tokenKeys }: Rows,
 ): { states: Value; attention: Value } {
   const { ops, weights, dropout } = pass;
   const { heads, hidden } = config;
@@ -28,8 +30,10 @@ export function encodeTokens(
     ops.dense(x, weights[`${name}.kernel`], weights[`${name}.bias`]);
   const norm = (name: string, x: Value): Value =>
     ops.layerNorm(x, weights[`${name}.norm.scale`], weights[`${name}.norm.bias`], config.layerNormEpsilon);
+  const drop = (x: Value): Value => dropout.apply(x, config.dropout, undefined, tokenKeys);
+  const pairKeys = tokenKeys && [2, 3].map((axis) => ({ ids: tokenKeys, axes: [0, axis] }));
   const addAndNorm = (name: string, x: Value, change: Value): Value =>
-    norm(name, ops.add(x, dropout.apply(dense(`${name}.output`, change), config.dropout)));
+    norm(name, ops.add(x, drop(dense(`${name}.output`, change))));
 
   const offsets = [apart, config.distanceBias && distanceBias(pass, config, positions)].filter(
     (each) => !!each,
@@ -41,13 +45,13 @@ export function encodeTokens(
     const [queries, keys, values] = ops.split(byHead, 3, 0); // [rows, heads, length, headSize]
     const scores = ops.mul(ops.matMul(queries, keys, true), headSize ** -0.5);
     attention = ops.softmax(offsets.reduce((total, offset) => ops.add(total, offset), scores));
-    const mixed = ops.matMul(dropout.apply(attention, config.attentionDropout), values);
+    const mixed = ops.matMul(dropout.apply(attention, config.attentionDropout, undefined, pairKeys), values);
     return flat(ops.transpose(mixed, [0, 2, 1, 3]));
   };
 
   const words = ops.gather(weights['embeddings.words'], ids);
   const places = ops.gather(weights['embeddings.positions'], positions);
-  let states = dropout.apply(norm('embeddings', flat(ops.add(words, places))), config.dropout);
+  let states = drop(norm('embeddings', flat(ops.add(words, places))));
   for (const layer of range(config.layers)) {
     const [selfAttention, feedForward] = [`layers.${layer}.attention`, `layers.${layer}.feedForward`];
     states = addAndNorm(selfAttention, states, attend(selfAttention, states));

@@ -3,7 +3,7 @@ import type { Random } from '@parlance/core';
 import type { Arrays } from '@parlance/engine';
 import type { Draw } from '../../../network/definition.js';
 import { zeros } from '../../../network/initialisers.js';
-import { roundUpToBucket } from '../../../network/padding.js';
+import { keyOf, roundUpToBucket, roundUpToShare } from '../../../network/padding.js';
 import type { Transcript } from '../../../parts.js';
 import { packRows } from '../packing.js';
 import type { LuarRecipe } from './recipe.js';
@@ -41,13 +41,13 @@ export function drawEpisodes(
 }
 
 /**
- * `ids`, `positions` and `segments` are [rows, rowLength]. `episodes` [documents, width] names each utterance's
+ * `ids`, `positions`, `segments` and the dropout `keys` are [rows, rowLength]. `episodes` [documents, width] names each utterance's
  * segment where `episodeMask` is 1. Unused places belong to a last, spare segment. Only `rows` varies with the text.
  */
 export function packEpisodes(
   episodes: readonly (readonly string[])[],
   encode: (utterance: string) => number[],
-  { rowLength, width }: { rowLength: number; width: number },
+  { rowLength, width, fewShapes }: { rowLength: number; width: number; fewShapes?: boolean },
 ): Arrays {
   const spare = episodes.length * width;
   const segmentOf = new Map<string, number>();
@@ -64,11 +64,16 @@ export function packEpisodes(
     }),
   );
   const { ids, positions, segments } = packRows(sequences, rowLength, (rows) =>
-    roundUpToBucket(rows, ROW_BUCKET_RATIO),
+    fewShapes ? roundUpToShare(rows, spare) : roundUpToBucket(rows, ROW_BUCKET_RATIO),
+  );
+  const sequenceKeys = sequences.map(keyOf);
+  const keys = segments.values.map(
+    (segment, place) => (sequenceKeys[segment] ?? 0) + positions.values[place],
   );
   return {
     ids,
     positions,
+    keys: { ...ids, values: keys },
     segments: { ...segments, values: segments.values.map((segment) => (segment < 0 ? spare : segment)) },
     tokenCounts: {
       shape: [spare + 1],

@@ -107,7 +107,7 @@ export async function initialiseLuar(
       prepare: (transcripts, draw) => {
         const episodes = drawEpisodes(transcripts, recipe, draw);
         const width = draw ? recipe.episodeLength : Math.max(...episodes.map(({ length }) => length));
-        return packEpisodes(episodes, encode, { rowLength: trainTokens, width });
+        return packEpisodes(episodes, encode, { rowLength: trainTokens, width, fewShapes: draw?.fewShapes });
       },
       forward: (pass) => packedForward(pass, settings),
       store: (trained) => ({
