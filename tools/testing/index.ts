@@ -23,6 +23,8 @@ export interface CliResult {
 export interface CliOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
+  /** A command that starts the CLI in its turn, such as `['srun', '-n2']`. */
+  prefix?: string[];
 }
 
 /** Starts the real CLI. It never sees the developer's own MLflow server. */
@@ -31,7 +33,8 @@ export function startCli(
   options: CliOptions = {},
 ): { child: ChildProcess; result: Promise<CliResult> } {
   const env = { ...process.env, MLFLOW_TRACKING_URI: undefined, ...options.env };
-  const child = spawn(process.execPath, [CLI, ...args], { cwd: options.cwd, env });
+  const [program, ...words] = [...(options.prefix ?? []), process.execPath, CLI, ...args];
+  const child = spawn(program, words, { cwd: options.cwd, env });
   let stdout = '';
   let stderr = '';
   child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));

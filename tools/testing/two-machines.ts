@@ -17,7 +17,20 @@ export class TwoMachines {
       this.#holders.push(holder);
       await once(holder.stdout, 'data');
     }
-    this.run(0, 'ip', 'link', 'add', 'cable', 'type', 'veth', 'peer', 'name', 'cable', 'netns', `${this.#holders[1].pid}`);
+    this.run(
+      0,
+      'ip',
+      'link',
+      'add',
+      'cable',
+      'type',
+      'veth',
+      'peer',
+      'name',
+      'cable',
+      'netns',
+      `${this.#holders[1].pid}`,
+    );
     for (const [machine, address] of this.addresses.entries()) {
       this.run(machine, 'ip', 'address', 'add', `${address}/24`, 'dev', 'cable');
       for (const device of ['lo', 'cable']) this.run(machine, 'ip', 'link', 'set', device, 'up');

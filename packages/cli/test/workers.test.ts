@@ -14,20 +14,35 @@ const OFTEN = { timeout: 200_000, interval: 10 };
 const NEURAL_MEMBERS = ['member2', 'member3', 'member4'];
 
 const root = scratchFolder();
-const [corpus, fusion, endless] = ['corpus.arrow', 'fusion.yaml', 'endless.yaml'].map((name) => join(root, name));
+const [corpus, fusion, endless] = ['corpus.arrow', 'fusion.yaml', 'endless.yaml'].map((name) =>
+  join(root, name),
+);
 const children = [];
 const machines = new TwoMachines();
 
-const train = (recipe, run, ...more) => ['train', recipe, `--corpus=${corpus}`, `--out=${join(root, run)}`, '--threads=1', ...more];
+const train = (recipe, run, ...more) => [
+  'train',
+  recipe,
+  `--corpus=${corpus}`,
+  `--out=${join(root, run)}`,
+  '--threads=1',
+  ...more,
+];
 const checkpointsOf = (run, member = '') => {
   const folder = join(root, run, 'checkpoints', member);
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.startsWith('checkpoint-')) : [];
+  const names = existsSync(folder)
+    ? readdirSync(folder).filter((name) => name.startsWith('checkpoint-'))
+    : [];
   return names.sort().map((name) => join(folder, name));
 };
 const statesOf = (run) =>
-  Promise.all(NEURAL_MEMBERS.map(async (member) => (await readSafetensors(checkpointsOf(run, member).at(-1))).weights));
+  Promise.all(
+    NEURAL_MEMBERS.map(async (member) => (await readSafetensors(checkpointsOf(run, member).at(-1))).weights),
+  );
 const lossesOf = async (run) =>
-  (await readMetrics(join(root, run))).flatMap(({ values }) => Object.entries(values).filter(([name]) => name.endsWith('train/loss')));
+  (await readMetrics(join(root, run))).flatMap(({ values }) =>
+    Object.entries(values).filter(([name]) => name.endsWith('train/loss')),
+  );
 
 function start(args, options) {
   const started = startCli(args, options);
@@ -65,7 +80,10 @@ beforeAll(async () => {
     { extends: 'tfidf' },
     short({ ...adhominem, sampler: { kind: 'pairs', pairs: 12 } }, { epochs: 2, checkpointSeconds: 0 }),
     // Worker 0 gets two chunks, and worker 1 a single one.
-    short({ ...luar, sampler: { kind: 'speakers', speakers: 13 }, normalisation: 'machine' }, { chunkSize: 12 }),
+    short(
+      { ...luar, sampler: { kind: 'speakers', speakers: 13 }, normalisation: 'machine' },
+      { chunkSize: 12 },
+    ),
     short(plugin),
   ];
   await writeSettingsFile(fusion, { members, normalisation: 'luarnorm' });
@@ -108,30 +126,54 @@ describe.skipIf(process.platform !== 'linux')('two workers', () => {
     const listeners = CAN_MAKE_MACHINES && machines.listeners(0);
     process.kill(other, 'SIGKILL');
     if (listeners) expect(listeners).toEqual(Array(2).fill(expect.stringMatching(/^127\.0\.0\.1:/)));
-    expect(await result).toMatchObject({ code: 1, stderr: expect.stringMatching(/error: Worker 1 was ended by SIGKILL.*--resume/) });
+    expect(await result).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/error: Worker 1 was ended by SIGKILL.*--resume/),
+    });
     expect((await readRun(join(root, 'killed'))).status).toBe('failed');
 
     cpSync(join(root, 'killed'), join(root, 'alone'), { recursive: true });
-    expect((await succeed(train(fusion, 'killed', '--workers=2', '--resume'))).stderr).toMatch(/Resuming after step [1-9]/);
+    expect((await succeed(train(fusion, 'killed', '--workers=2', '--resume'))).stderr).toMatch(
+      /Resuming after step [1-9]/,
+    );
     expect(await statesOf('killed')).toEqual(await statesOf('two'));
     await succeed(train(fusion, 'alone', '--resume'));
     await expectSameWithinRounding('alone', 'two');
   });
 });
 
-test.skipIf(!CAN_MAKE_MACHINES)('tasks on two machines find each other, and both stop when the cable is cut', async () => {
-  const step = { SLURM_JOB_ID: '7', SLURM_STEP_ID: '0', SLURM_STEP_NUM_TASKS: '2', SLURM_STEP_NUM_NODES: '2' };
-  const tasks = [0, 1].map((rank) => {
-    const env = { ...step, SLURM_STEP_NODELIST: '192.0.2.[1-2]', SLURM_PROCID: `${rank}`, SLURM_CONF: join(root, 'none'), PARLANCE_JOIN_SECONDS: '200' };
-    return start(train(endless, 'apart'), { env, prefix: machines.prefix(rank) });
-  });
-  await vi.waitUntil(() => tasks[0].child.exitCode !== null || checkpointsOf('apart').length > 0, OFTEN);
-  const hosts = [0, 1].map((machine) => machines.listeners(machine).map((address) => address.split(':')[0]));
-  expect(hosts).toEqual(machines.addresses.map((address) => [address]));
+test.skipIf(!CAN_MAKE_MACHINES)(
+  'tasks on two machines find each other, and both stop when the cable is cut',
+  async () => {
+    const step = {
+      SLURM_JOB_ID: '7',
+      SLURM_STEP_ID: '0',
+      SLURM_STEP_NUM_TASKS: '2',
+      SLURM_STEP_NUM_NODES: '2',
+    };
+    const tasks = [0, 1].map((rank) => {
+      const env = {
+        ...step,
+        SLURM_STEP_NODELIST: '192.0.2.[1-2]',
+        SLURM_PROCID: `${rank}`,
+        SLURM_CONF: join(root, 'none'),
+        PARLANCE_JOIN_SECONDS: '200',
+      };
+      return start(train(endless, 'apart'), { env, prefix: machines.prefix(rank) });
+    });
+    await vi.waitUntil(() => tasks[0].child.exitCode !== null || checkpointsOf('apart').length > 0, OFTEN);
+    const hosts = [0, 1].map((machine) =>
+      machines.listeners(machine).map((address) => address.split(':')[0]),
+    );
+    expect(hosts).toEqual(machines.addresses.map((address) => [address]));
 
-  machines.run(1, 'ip', 'link', 'set', 'cable', 'down');
-  expect(await Promise.all(tasks.map(({ result }) => result))).toMatchObject([
-    { code: 1, stderr: expect.stringMatching(/error: Worker 1 on 192\.0\.2\.2 has (died|stopped answering)/) },
-    { code: 1, stdout: '', stderr: expect.stringMatching(/^error: Worker 1 stops, because worker 0 has/) },
-  ]);
-});
+    machines.run(1, 'ip', 'link', 'set', 'cable', 'down');
+    expect(await Promise.all(tasks.map(({ result }) => result))).toMatchObject([
+      {
+        code: 1,
+        stderr: expect.stringMatching(/error: Worker 1 on 192\.0\.2\.2 has (died|stopped answering)/),
+      },
+      { code: 1, stdout: '', stderr: expect.stringMatching(/^error: Worker 1 stops, because worker 0 has/) },
+    ]);
+  },
+);

@@ -9,13 +9,21 @@ import { firstNode, launchedPlace, variablesOf } from '../src/workers/place.js';
 afterEach(() => vi.unstubAllEnvs());
 
 test('the workers take every sample once, in even shares that keep pairs together', () => {
-  const counts = [fc.integer({ min: 1, max: 300 }), fc.integer({ min: 1, max: 20 }), fc.integer({ min: 1, max: 70 })];
+  const counts = [
+    fc.integer({ min: 1, max: 300 }),
+    fc.integer({ min: 1, max: 20 }),
+    fc.integer({ min: 1, max: 70 }),
+  ];
   const property = fc.property(...counts, (samples, pairsEach, size) => {
     const shares = range(size).map((rank) => spansOf(samples, 2 * pairsEach, { rank, size }));
-    const places = shares.map((spans) => spans.flatMap(({ first, count }) => range(count).map((at) => first + at)));
+    const places = shares.map((spans) =>
+      spans.flatMap(({ first, count }) => range(count).map((at) => first + at)),
+    );
     expect(places.flat()).toEqual(range(samples));
     expect(shares.flat().every(({ first, count }) => first % 2 === 0 && count <= 2 * pairsEach)).toBe(true);
-    expect(Math.max(...places.map(({ length }) => length))).toBeLessThanOrEqual(2 * Math.ceil(samples / size / 2));
+    expect(Math.max(...places.map(({ length }) => length))).toBeLessThanOrEqual(
+      2 * Math.ceil(samples / size / 2),
+    );
   });
   fc.assert(property, { seed: 1 });
 });
@@ -54,7 +62,9 @@ test.runIf(process.platform === 'linux').each([
   [{ workers: 2 }, /give workerCommand/],
   [{ workers: 2, workerCommand: ['false'] }, /Worker 1 exited with code 1/],
 ])('%j starts no run', (options, message) =>
-  expect(withWorkers(neural, { out: 'unused', ...options }, () => expect.unreachable())).rejects.toThrow(message),
+  expect(withWorkers(neural, { out: 'unused', ...options }, () => expect.unreachable())).rejects.toThrow(
+    message,
+  ),
 );
 
 test.runIf(process.platform === 'linux').each([
@@ -62,7 +72,14 @@ test.runIf(process.platform === 'linux').each([
   ['1', /Worker 1 could not reach worker 0 at 127.0.0.1:\d+ within 0.3 seconds/],
 ])('worker %s does not wait for ever for one that never comes', async (rank, message) => {
   const leader = `127.0.0.1:${await freePort('127.0.0.1')}`;
-  const env = { PARLANCE_RANK: rank, PARLANCE_WORKERS: '2', PARLANCE_LEADER: leader, PARLANCE_JOIN_SECONDS: '0.3' };
+  const env = {
+    PARLANCE_RANK: rank,
+    PARLANCE_WORKERS: '2',
+    PARLANCE_LEADER: leader,
+    PARLANCE_JOIN_SECONDS: '0.3',
+  };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  await expect(withWorkers(neural, { out: 'unused', workers: 'auto' }, () => expect.unreachable())).rejects.toThrow(message);
+  await expect(
+    withWorkers(neural, { out: 'unused', workers: 'auto' }, () => expect.unreachable()),
+  ).rejects.toThrow(message);
 });
