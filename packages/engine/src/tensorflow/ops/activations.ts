@@ -27,8 +27,10 @@ export function layerNorm(engine: Engine, x: Tensor, scale: Tensor, shift: Tenso
 /** x · Φ(x), the exact form. Its derivative is Φ(x) + x · φ(x), which is all that is kept for the backward pass. */
 export function gelu(engine: Engine, x: Tensor): Tensor {
   const { tf } = engine;
+  const cumulativeOf = (x: Tensor): Tensor => tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
+  if (!tf.engine().isTapeOn()) return tf.tidy(() => tf.mul(x, cumulativeOf(x)));
   return differentiable(engine, [x], (x) => {
-    const cumulative = tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
+    const cumulative = cumulativeOf(x);
     const density = tf.exp(tf.sub(tf.mul(tf.square(x), -0.5), Math.log(2 * Math.PI) / 2));
     return {
       value: tf.mul(x, cumulative),

@@ -1,0 +1,60 @@
+// A convolution over words, pooled by its mean and its maximum.
+import {
+  type Transcript,
+  buildVocabulary,
+  defineEncoder,
+  glorot,
+  maskedMax,
+  maskedMean,
+  padSequences,
+  tokenise,
+  uniform,
+  z,
+  zeros,
+} from 'parlance/models/plugin';
+
+const convolution = defineEncoder({
+  settings: z.strictObject({
+    words: z.int().min(1).default(500),
+    size: z.int().min(1).default(64),
+    trainTokens: z.int().min(1).default(256),
+  }),
+
+  async initialise({ words, size }, context) {
+    const vocabulary = await buildVocabulary(context, { size: words, tokenise, file: 'words.json' });
+    const weights = {
+      words: uniform([vocabulary.length + 1, size], 0.5, context.random), // Row 0 is any other word.
+      'convolution.kernel': glorot([3, size, size], context.random),
+      'convolution.bias': zeros([size]),
+      'head.kernel': glorot([2 * size, size], context.random),
+      'head.bias': zeros([size]),
+    };
+    return { weights, files: { 'words.json': JSON.stringify(vocabulary) } };
+  },
+
+  architecture({ size, trainTokens }, files) {
+    const vocabulary = JSON.parse(files['words.json']) as string[];
+    const rows = new Map(vocabulary.map((word, index) => [word, index + 1]));
+    const idsOf = ({ utterances }: Transcript) => tokenise(utterances).map((word) => rows.get(word) ?? 0);
+    const shape = ['documents', 'tokens'];
+    return {
+      dimension: size,
+      inputs: { ids: { type: 'int32', shape }, mask: { type: 'float32', shape } },
+      prepare(transcripts, draw) {
+        const texts = transcripts.map(idsOf);
+        if (!draw) return padSequences(texts);
+        // Training reads one random stretch of each text, so that every batch has the same shape.
+        const crops = texts.map((ids, row) => ids.slice(draw.each[row].below(Math.max(ids.length - trainTokens, 0) + 1)));
+        return padSequences(crops, trainTokens);
+      },
+      forward({ ops, weights, inputs: { ids, mask }, dropout }) {
+        const words = ops.mul(ops.gather(weights.words, ids), ops.expandDims(mask, 2)); // [documents, tokens, size]
+        const found = ops.relu(ops.conv1d(words, weights['convolution.kernel'], weights['convolution.bias']));
+        const pooled = ops.concat([maskedMean(ops, found, mask), maskedMax(ops, found, mask)], 1);
+        return ops.dense(dropout.apply(pooled, 0.1), weights['head.kernel'], weights['head.bias']);
+      },
+    };
+  },
+});
+
+export default { encoders: { convolution } };
