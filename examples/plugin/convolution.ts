@@ -44,7 +44,9 @@ const convolution = defineEncoder({
         const texts = transcripts.map(idsOf);
         if (!draw) return padSequences(texts);
         // Training reads one random stretch of each text, so that every batch has the same shape.
-        const crops = texts.map((ids, row) => ids.slice(draw.each[row].below(Math.max(ids.length - trainTokens, 0) + 1)));
+        const crops = texts.map((ids, row) =>
+          ids.slice(draw.each[row].below(Math.max(ids.length - trainTokens, 0) + 1)),
+        );
         return padSequences(crops, trainTokens);
       },
       forward({ ops, weights, inputs: { ids, mask }, dropout }) {

@@ -37,6 +37,8 @@ export interface Features {
   counts: ReadonlyMap<string, number>;
   /** The transcript's vector if this feature had carried no information. */
   vectorWithout(key: string): Float32Array;
+  /** The place of each feature in the vector, for those that have one of their own. */
+  columnOf?(key: string): number | undefined;
 }
 
 export interface Encoder {
@@ -62,4 +64,6 @@ export interface Scorer<Prepared = unknown> {
    * both. Large searches shortlist with it.
    */
   sketch?(prepared: Prepared): Float32Array;
+  /** What each place of the two vectors adds to their score. The effects add up to it. */
+  effects?(left: Float32Array, right: Float32Array): Float64Array;
 }

@@ -10,7 +10,14 @@ import { readModel } from './source.js';
 
 export type { LoadOptions };
 
-/** `source` is a model folder, a run folder, or `hf:owner/name`. */
+/**
+ * `source` is a model folder, a run folder, `general`, `hf:owner/name`, `models:/NAME/VERSION`, `models:/NAME@alias`
+ * or `runs:/ID/model`. Dispose of the model when you are done with it.
+ *
+ * @example
+ * const model = await loadModel('runs/speech');
+ * const { llr } = await model.compare(['well i mean', 'you know'], ['yeah', 'right right']);
+ */
 export async function loadModel(source: string, options: LoadOptions = {}): Promise<Model> {
   const stored = await readModel(source, options);
   return openModel(stored, options).catch((error: unknown) => {

@@ -36,6 +36,10 @@ export const cosineScorer: Scorer<Direction> = {
     });
     return folded;
   },
+  effects(left, right) {
+    const [one, other] = [left, right].map(unitLength);
+    return Float64Array.from(one, (value, index) => value * other[index]);
+  },
 };
 
 /** The negated Euclidean distance. */

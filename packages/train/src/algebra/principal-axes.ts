@@ -1,7 +1,7 @@
 // The leading principal axes of many long vectors, by randomised subspace iteration (Halko, Martinsson and Tropp 2011).
 import { Random, type TaskOptions, reportProgress, sum } from '@parlance/core';
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import { Multiplier, type SparseRow, sparseRow } from './products.js';
+import { type SparseRow, openMultiplier, sparseRow, transposed } from './products.js';
 
 const SPARE_AXES = 28;
 const ITERATIONS = 5;
@@ -27,7 +27,7 @@ export async function principalAxes(
   count: number,
   options: TaskOptions = {},
 ): Promise<PrincipalAxes | undefined> {
-  const multiplier = new Multiplier();
+  const times = await openMultiplier();
   const sums = new Float64Array(dimension);
   rows.forEach(({ indices, values }, row) =>
     indices.forEach((index, entry) => (sums[index] += weights[row] * values[entry])),
@@ -35,20 +35,15 @@ export async function principalAxes(
   const mass = sum(weights);
   const mean = Float32Array.from(sums, (total) => total / mass);
   const roots = weights.map(Math.sqrt);
+  const columns = transposed(rows, dimension);
 
   const product = (left: readonly SparseRow[], right: Matrix): Matrix =>
-    Matrix.from1DArray(left.length, right.columns, multiplier.times(left, flatten(right), right.columns));
-  const transposedProduct = (left: readonly SparseRow[], inner: number, right: Matrix): Matrix =>
-    Matrix.from1DArray(
-      inner,
-      right.columns,
-      multiplier.transposedTimes(left, inner, flatten(right), right.columns),
-    );
+    Matrix.from1DArray(left.length, right.columns, times(left, flatten(right), right.columns));
   // The rows stay sparse: their product is centred instead. Its weighted columns then sum to zero, so the
   // transposed product needs no centring.
   const project = (axes: Matrix): Matrix =>
     product(rows, axes).subRowVector(product([sparseRow(mean)], axes));
-  const gram = (tall: Matrix): Matrix => transposedProduct(rowsOf(tall), tall.columns, tall);
+  const gram = (tall: Matrix): Matrix => product(rowsOf(tall.transpose()), tall);
   const orthonormal = (tall: Matrix): Matrix | undefined => {
     const eigen = leadingEigenvectors(gram(tall), tall.columns);
     return eigen && product(rowsOf(tall), eigen.vectors.divRowVector(eigen.values.map(Math.sqrt)));
@@ -64,7 +59,7 @@ export async function principalAxes(
   for (let done = 0; done < ITERATIONS && axes; done++) {
     await reportProgress(options, { task: 'finding axes', done, total: ITERATIONS });
     const basis = orthonormal(project(axes).mulColumnVector(roots));
-    axes = basis && orthonormal(transposedProduct(rows, dimension, basis.mulColumnVector(roots)));
+    axes = basis && orthonormal(product(columns, basis.mulColumnVector(roots)));
   }
   const eigen = axes && leadingEigenvectors(gram(project(axes).mulColumnVector(roots)), count);
   if (!axes || !eigen) return undefined;

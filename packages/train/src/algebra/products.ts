@@ -1,5 +1,5 @@
-// Products of a sparse matrix, held as rows, with a dense one. Single precision.
-import { BLOCK_COLUMNS, type Kernels, compileKernels, reserve } from './kernels.js';
+// Products of a matrix that is held as sparse rows with a dense, row-major one, in single precision.
+import { range } from '@parlance/core';
 
 export interface SparseRow {
   indices: Int32Array;
@@ -14,87 +14,99 @@ export function sparseRow(vector: ArrayLike<number>): SparseRow {
   return { indices: new Int32Array(indices), values };
 }
 
-/** Owns the memory in which products are worked out. Dense matrices are row-major. */
-export class Multiplier {
-  readonly #kernels: Kernels = compileKernels();
+/** rows [n, inner] · dense [inner, columns] → [n, columns]. */
+export type Times = (rows: readonly SparseRow[], dense: Float32Array, columns: number) => Float32Array;
 
-  /** rows [n, inner] · dense [inner, columns] → [n, columns]. */
-  times(rows: readonly SparseRow[], dense: Float32Array, columns: number): Float32Array {
+/** One pass over a row works out this many columns, which fill eight vector registers. */
+const BLOCK = 32;
+const PAGE_BYTES = 1 << 16;
+
+const eachRegister = (line: (register: number) => string): string =>
+  range(BLOCK / 4)
+    .map(line)
+    .join('\n');
+
+/**
+ * The inner loop, in WebAssembly's text format: sums += value × matrix[index] over the entries of one row. JavaScript
+ * has no vector instructions, and takes three to four times as long. Every argument is an address or a length in bytes.
+ */
+const INNER_LOOP = `
+(module
+  (memory (export "memory") 1)
+  (func (export "addUp")
+    (param $entry i32) (param $end i32) (param $toValue i32) (param $matrix i32) (param $stride i32) (param $sums i32)
+    (local $row i32) (local $value v128) ${eachRegister((at) => `(local $sum${at} v128)`)}
+    (block $done
+      (loop $next
+        (br_if $done (i32.ge_u (local.get $entry) (local.get $end)))
+        (local.set $row (i32.add (local.get $matrix) (i32.mul (i32.load (local.get $entry)) (local.get $stride))))
+        (local.set $value (v128.load32_splat (i32.add (local.get $entry) (local.get $toValue))))
+        ${eachRegister(
+          (at) => `(local.set $sum${at} (f32x4.add (local.get $sum${at})
+            (f32x4.mul (local.get $value) (v128.load offset=${16 * at} (local.get $row)))))`,
+        )}
+        (local.set $entry (i32.add (local.get $entry) (i32.const 4)))
+        (br $next)))
+    ${eachRegister((at) => `(v128.store offset=${16 * at} (local.get $sums) (local.get $sum${at}))`)}))`;
+
+interface Loop {
+  memory: { buffer: ArrayBuffer; grow(pages: number): number };
+  addUp(entry: number, end: number, toValue: number, matrix: number, stride: number, sums: number): void;
+}
+
+// Node has WebAssembly, but TypeScript declares it only among the browser's types.
+declare const WebAssembly: { instantiate(bytes: Uint8Array): Promise<{ instance: { exports: Loop } }> };
+
+let assembled: Uint8Array | undefined;
+
+/** It needs no native runtime, and gives the same bits on every machine. */
+export async function openMultiplier(): Promise<Times> {
+  assembled ??= (await (await import('wabt')).default())
+    .parseWat('products.wat', INNER_LOOP)
+    .toBinary({}).buffer;
+  const loop = (await WebAssembly.instantiate(assembled)).instance.exports;
+  return (rows, dense, columns) => {
     const inner = dense.length / columns;
-    const { floats, width, rowAt, visit } = this.#arrange(inner, columns);
+    const width = Math.ceil(columns / BLOCK) * BLOCK;
+    // The memory holds the matrix [inner, width], a row of sums, and one sparse row's indices and values.
+    const sumsAt = inner * width;
+    const indicesAt = sumsAt + width;
+    const missing = 4 * (indicesAt + 2 * inner) - loop.memory.buffer.byteLength;
+    if (missing > 0) loop.memory.grow(Math.ceil(missing / PAGE_BYTES));
+    const [floats, integers] = [new Float32Array(loop.memory.buffer), new Int32Array(loop.memory.buffer)];
+    floats.fill(0, 0, sumsAt);
     for (let row = 0; row < inner; row++)
       floats.set(dense.subarray(row * columns, (row + 1) * columns), row * width);
+
     const result = new Float32Array(rows.length * columns);
-    rows.forEach((row, index) => {
-      floats.fill(0, rowAt, rowAt + width);
-      visit('gather', row);
-      result.set(floats.subarray(rowAt, rowAt + columns), index * columns);
-    });
-    return result;
-  }
-
-  /** The transpose of rows [n, inner] · dense [n, columns] → [inner, columns]. */
-  transposedTimes(
-    rows: readonly SparseRow[],
-    inner: number,
-    dense: Float32Array,
-    columns: number,
-  ): Float32Array {
-    const { floats, width, rowAt, visit } = this.#arrange(inner, columns);
-    rows.forEach((row, index) => {
-      floats.set(dense.subarray(index * columns, (index + 1) * columns), rowAt);
-      visit('scatter', row);
-    });
-    const result = new Float32Array(inner * columns);
-    for (let row = 0; row < inner; row++)
-      result.set(floats.subarray(row * width, row * width + columns), row * columns);
-    return result;
-  }
-
-  /** Lays out, in zeroed memory: a matrix [inner, width], one dense row [width], and one sparse row. */
-  #arrange(
-    inner: number,
-    columns: number,
-  ): {
-    floats: Float32Array;
-    width: number;
-    rowAt: number;
-    visit: (kernel: 'gather' | 'scatter', row: SparseRow) => void;
-  } {
-    const width = Math.ceil(columns / BLOCK_COLUMNS) * BLOCK_COLUMNS;
-    const rowAt = inner * width;
-    const { floats, visit } = rowVisitor(this.#kernels, rowAt + width, inner, width);
-    floats.fill(0, 0, rowAt + width);
-    return { floats, width, rowAt, visit: (kernel, row) => visit(kernel, row, 0, rowAt) };
-  }
-}
-
-export interface RowVisitor {
-  floats: Float32Array;
-  /** Runs a kernel between the matrix and the dense row that start at these places in `floats`. */
-  visit: (kernel: 'gather' | 'scatter', row: SparseRow, matrixAt: number, denseAt: number) => void;
-}
-
-/** For matrices [inner, width] in the first `used` numbers of the memory. The sparse row is kept after them. */
-export function rowVisitor(kernels: Kernels, used: number, inner: number, width: number): RowVisitor {
-  const valuesAt = used + inner;
-  const { floats, integers } = reserve(kernels, valuesAt + inner);
-  return {
-    floats,
-    visit(kernel, { indices, values }, matrixAt, denseAt) {
-      integers.set(indices, used);
-      floats.set(values, valuesAt);
-      const end = used + indices.length;
-      for (let column = 0; column < width; column += BLOCK_COLUMNS) {
-        kernels[kernel](
-          4 * used,
-          4 * end,
-          4 * valuesAt,
-          4 * (matrixAt + column),
-          4 * width,
-          4 * (denseAt + column),
-        );
+    rows.forEach(({ indices, values }, row) => {
+      integers.set(indices, indicesAt);
+      floats.set(values, indicesAt + inner);
+      const end = indicesAt + indices.length;
+      for (let first = 0; first < width; first += BLOCK) {
+        loop.addUp(4 * indicesAt, 4 * end, 4 * inner, 4 * first, 4 * width, 4 * (sumsAt + first));
       }
-    },
+      result.set(floats.subarray(sumsAt, sumsAt + columns), row * columns);
+    });
+    return result;
   };
+}
+
+/** The columns of rows [n, inner], as rows [inner, n]. */
+export function transposed(rows: readonly SparseRow[], inner: number): SparseRow[] {
+  const counts = new Int32Array(inner);
+  for (const { indices } of rows) for (const index of indices) counts[index]++;
+  const columns = Array.from(counts, (count) => ({
+    indices: new Int32Array(count),
+    values: new Float32Array(count),
+  }));
+  counts.fill(0);
+  rows.forEach(({ indices, values }, row) => {
+    for (let entry = 0; entry < indices.length; entry++) {
+      const column = indices[entry];
+      columns[column].indices[counts[column]] = row;
+      columns[column].values[counts[column]++] = values[entry];
+    }
+  });
+  return columns;
 }

@@ -1,14 +1,12 @@
 // The settings of a recipe that name files.
+import { isNamedModel } from '@parlance/models/internal';
 import { type Settings, isSettings } from './overrides.js';
 import { ENCODER_PATHS } from './parts.js';
-
-/** Values that name no file, although their setting can. */
-const NOT_A_PATH = /^hf:|^scratch$/;
 
 /** A copy of a recipe, checked or not, with `change` applied to each path in it and in its members. */
 export function mapPaths(recipe: object, change: (path: string) => string): Settings {
   const changed = (value: unknown): unknown =>
-    typeof value === 'string' && value !== '' && !NOT_A_PATH.test(value) ? change(value) : value;
+    typeof value === 'string' && value !== '' && !isNamedModel(value) ? change(value) : value;
   const copy: Settings = { ...recipe };
   const { encoder, plugins, members } = copy;
   if ('model' in copy) copy.model = changed(copy.model);

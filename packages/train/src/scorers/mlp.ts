@@ -1,13 +1,13 @@
 // Trains the speech paper's head as scikit-learn's MLPClassifier does: Adam on cross-entropy, until the loss levels off.
 import { InputError, Random, type TaskOptions, chunks, reportProgress } from '@parlance/core';
 import type { Trial } from '@parlance/data';
-import type { StoredPart } from '@parlance/models';
+import type { InferenceOptions, StoredPart } from '@parlance/models';
+import { uniform } from '@parlance/models/plugin';
 import { z } from 'zod';
-import { type SparseRow, sparseRow } from '../algebra/products.js';
-import { graphTrainer } from './mlp-graph.js';
-import { sparseTrainer } from './mlp-sparse.js';
+import { type MlpExample, type MlpWeights, openMlpTrainer } from './mlp-step.js';
 
-const [FIRST_DECAY, SECOND_DECAY, EPSILON] = [0.9, 0.999, 1e-8];
+/** A step holds about ten copies of the weights. */
+const MOST_WEIGHTS = 1e8;
 
 export const mlpShape = {
   units: z.int().min(1).max(4096).default(100).describe('Hidden units.'),
@@ -19,54 +19,33 @@ export const mlpShape = {
   patience: z.int().min(1).default(11).describe('Stop after this many epochs without progress.'),
 };
 const settingsSchema = z.object(mlpShape);
-export type MlpOptions = TaskOptions & z.input<typeof settingsSchema> & { seed?: number };
+export type MlpOptions = TaskOptions &
+  z.input<typeof settingsSchema> & {
+    seed?: number;
+    /** Where the steps run. By default, on ONNX Runtime and the processor. */
+    engine?: Pick<InferenceOptions, 'runtime' | 'device' | 'threads'>;
+  };
 
-export interface MlpExample {
-  left: SparseRow;
-  right: SparseRow;
-  same: boolean;
-}
-
-/** The two halves of the hidden layer are [dimension, units]. */
-export type MlpParameters = Record<'left' | 'right' | 'hiddenBias' | 'output' | 'outputBias', Float32Array>;
-
-export interface AdamSettings {
-  firstDecay: number;
-  secondDecay: number;
-  epsilon: number;
-  /** Adding and subtracting this rounds a gradient below 1e-17 to zero, before it becomes a slow subnormal number. */
-  flush: number;
-  /** These keep the moments above the subnormal range, and are far below epsilon. */
-  firstFloor: number;
-  secondFloor: number;
-  /** The learning rate at a step from 1, with the corrections for the moments' bias. */
-  rateAt(step: number): number;
-}
-
-/** The loss is the mean cross-entropy plus penalty × Σ weight² / (2 × batch size). Biases are not penalised. */
-export interface MlpTrainer {
-  /** Returns the batch's loss before the step. */
-  step(batch: readonly MlpExample[]): number | Promise<number>;
-  parameters(): MlpParameters;
-  dispose?(): Promise<void>;
-}
-
-/** `vectors` are by document id. Trials without `same` are refused. */
+/** Fits the speech paper's head. `vectors` are by document id. Trials without `same` are refused. */
 export async function fitMlpScorer(
   vectors: ReadonlyMap<string, Float32Array>,
   trials: readonly Trial[],
   options: MlpOptions = {},
 ): Promise<StoredPart> {
   const settings = settingsSchema.parse(options);
-  const { units, epochs, batchSize, learningRate, penalty, tolerance, patience } = settings;
+  const { units, epochs, batchSize, tolerance, patience } = settings;
   const { seed = 1 } = options;
   const examples = examplesOf(vectors, trials);
   const dimension = vectors.get(trials[0].left)!.length;
-  const initial = initialParameters(dimension, units, new Random(seed, 'mlp weights'));
-  const optimiser = adamSettings(learningRate);
-  const trainer = suitsGraph(examples, dimension)
-    ? await graphTrainer(initial, penalty, optimiser, options)
-    : sparseTrainer(initial, penalty, optimiser);
+  if (2 * dimension * units > MOST_WEIGHTS) {
+    throw new InputError(
+      `A head of ${units} units on vectors of ${dimension} numbers is too large. Use fewer units.`,
+    );
+  }
+  const initial = initialWeights(dimension, units, new Random(seed, 'mlp weights'));
+  // On ONNX Runtime, one thread: the matrices are small, and the result is then the same whatever --threads says.
+  const where = options.engine ?? { runtime: 'onnx', device: 'cpu', threads: 1 };
+  const trainer = await openMlpTrainer(initial, settings, { ...options, ...where });
   try {
     let best = Infinity;
     for (let epoch = 0, stalled = 0; epoch < epochs && stalled < patience; epoch++) {
@@ -84,66 +63,40 @@ export async function fitMlpScorer(
       });
     }
   } finally {
-    await trainer.dispose?.();
+    await trainer.dispose();
   }
-  const parameters = trainer.parameters();
-  const hidden = new Float32Array(2 * dimension * units);
-  hidden.set(parameters.left);
-  hidden.set(parameters.right, dimension * units);
-  const weights = {
-    hidden: { shape: [2 * dimension, units], values: hidden },
-    hiddenBias: { shape: [units], values: parameters.hiddenBias },
-    output: { shape: [units], values: parameters.output },
-    outputBias: { shape: [1], values: parameters.outputBias },
-  };
-  return { kind: 'mlp', settings, weights, files: {} };
-}
-
-export function adamSettings(learningRate: number): AdamSettings {
+  const weights = trainer.weights();
   return {
-    firstDecay: FIRST_DECAY,
-    secondDecay: SECOND_DECAY,
-    epsilon: EPSILON,
-    flush: 1e-10,
-    firstFloor: 1e-25,
-    secondFloor: 1e-28,
-    rateAt: (step) => (learningRate * Math.sqrt(1 - SECOND_DECAY ** step)) / (1 - FIRST_DECAY ** step),
+    kind: 'mlp',
+    settings,
+    weights: { ...weights, output: { ...weights.output, shape: [units] } },
+    files: {},
   };
-}
-
-/** A small fit is not worth loading ONNX Runtime for, and sparse vectors are quicker without it. */
-function suitsGraph(examples: readonly MlpExample[], dimension: number): boolean {
-  const filled = examples.reduce((total, { left }) => total + left.indices.length, 0);
-  return filled > 50_000 && filled > 0.2 * examples.length * dimension;
 }
 
 function examplesOf(vectors: ReadonlyMap<string, Float32Array>, trials: readonly Trial[]): MlpExample[] {
   if (trials.some(({ same }) => same === undefined) || new Set(trials.map(({ same }) => same)).size < 2) {
     throw new InputError('A head needs labelled trials, both same-speaker and different-speaker.');
   }
-  const rows = new Map<string, SparseRow>();
-  const rowOf = (id: string): SparseRow => {
+  const vectorOf = (id: string): Float32Array => {
     const vector = vectors.get(id);
     if (!vector) throw new InputError(`A trial names the document "${id}", which has no vector.`);
-    if (!rows.has(id)) rows.set(id, sparseRow(vector));
-    return rows.get(id)!;
+    return vector;
   };
   return trials.map(({ left, right, same }) => ({
-    left: rowOf(left),
-    right: rowOf(right),
+    left: vectorOf(left),
+    right: vectorOf(right),
     same: same === true,
   }));
 }
 
-function initialParameters(dimension: number, units: number, random: Random): MlpParameters {
-  const glorot = (length: number, fans: number): Float32Array =>
-    new Float32Array(length).map(() => (2 * random.uniform() - 1) * Math.sqrt(6 / fans));
-  const hiddenFans = 2 * dimension + units;
+/** As scikit-learn draws them: the biases too are within Glorot's limit. */
+function initialWeights(dimension: number, units: number, random: Random): MlpWeights {
+  const [first, second] = [2 * dimension + units, units + 1].map((fans) => Math.sqrt(6 / fans));
   return {
-    left: glorot(dimension * units, hiddenFans),
-    right: glorot(dimension * units, hiddenFans),
-    hiddenBias: glorot(units, hiddenFans),
-    output: glorot(units, units + 1),
-    outputBias: glorot(1, units + 1),
+    hidden: uniform([2 * dimension, units], first, random),
+    hiddenBias: uniform([units], first, random),
+    output: uniform([units, 1], second, random),
+    outputBias: uniform([1], second, random),
   };
 }
