@@ -1,6 +1,6 @@
 // Evaluations in the terminal.
 import type { ReportTable, TableCell } from '@parlance/eval';
-import type { ErrorText } from '@parlance/experiments';
+import type { ErrorText } from '@parlance/experiments/internal';
 import Table from 'cli-table3';
 import { formatTable } from './table.js';
 
@@ -10,6 +10,11 @@ const PAGE_WITHOUT_TERMINAL = 100;
 /** Users' text must not steer the terminal. */
 export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ');
+}
+
+/** One a line: the terminal wraps them, and a script finds each sentence whole. */
+export function formatParagraphs(paragraphs: readonly string[]): string {
+  return paragraphs.map(printable).join('\n');
 }
 
 export function formatReportTable({ caption, note, columns, rows }: ReportTable): string {

@@ -50,7 +50,7 @@ test('a model, its scores file and its PAN answers give the same figures', async
   expect(await readScores(at('scores.csv'))).toMatchObject(trials);
   const direct = await json(`evaluate ${INPUTS} --audit --errors 2 --resamples 50 --out results`);
   expect(direct).toMatchObject({
-    audit: { checks: { length: 5 } },
+    audit: { checks: { length: 7 } },
     errors: { length: 2 },
     retrieval: { recall: { length: 4 } },
   });
@@ -61,6 +61,13 @@ test('a model, its scores file and its PAN answers give the same figures', async
     expect(stored.levels[1][measure]).toEqual(direct.levels[1][measure]);
   expect(stored.comparison[0].auc.difference).toBe(0);
 
+  const kaldi = (await readScores(at('scores.csv'))).map(
+    ({ left, right, score }) => `${left} ${right} ${score}`,
+  );
+  writeFileSync(at('kaldi.txt'), kaldi.reverse().join('\n'));
+  const keyed = await json('evaluate --scores kaldi.txt --trials trials.csv --resamples 0');
+  expect(keyed.levels.map(({ auc }) => auc)).toEqual(direct.levels.map(({ auc }) => auc));
+
   const base = trials.filter(({ level }) => level === 'base');
   const answers = readFileSync(at('answers.jsonl'), 'utf8').split('\n').slice(0, base.length);
   writeFileSync(at('answers.jsonl'), answers.join('\n'));
@@ -70,10 +77,10 @@ test('a model, its scores file and its PAN answers give the same figures', async
 });
 
 test('evaluate prints its tables, the audit and the worst trial', async () => {
-  const { code, stdout } = await cli(`evaluate ${INPUTS} --audit --errors 1 --resamples 20`);
+  const { code, stdout } = await cli(`evaluate ${INPUTS} --audit --errors 1 --resamples 20 --words 30,100`);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /harder .* 0\.\d{3} \[0\.\d{3}, [01]\.\d{3}\][^]*recall@8[^]*same-topic control: AUC is[^]*(Miss|False alarm) on/,
+    /^Made to decide[^]*30 words a side[^]*harder .* 0\.\d{3} \[0\.\d{3}, [01]\.\d{3}\][^]*recall@8[^]*same-topic control: AUC is[^]*(Miss|False alarm) on/,
   );
 });
 
@@ -117,6 +124,7 @@ describe('with transcripts', () => {
 
 test.each([
   [`evaluate ${INPUTS} --split train`, '--allow-seen'],
+  [`evaluate ${INPUTS} --words 25,many`, 'whole numbers above 0'],
   ['evaluate --answers answers.jsonl', '--answers needs --truth'],
   [`embed ${INPUTS} --out calls.arrow --force`, 'a path of its own'],
   [`score ${INPUTS} --trials trials.csv --out model`, 'already exists'],

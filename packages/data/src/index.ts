@@ -13,6 +13,7 @@ export { NORMALISATIONS, type Normalisation, normalise } from './text/normalise.
 export { type Trimming, trim, trimmingSchema } from './text/trim.js';
 export { LEVELS, type Level, type ScoredTrial, type Trial } from './trial.js';
 export { type TrialOptions, makeTrials } from './trials/make-trials.js';
+export { applyKey } from './trials/apply-key.js';
 export { readPanAnswers, writePanAnswers } from './trials/pan-answers.js';
 export { readScores, readTrials, writeScores, writeTrials } from './trials/trial-files.js';
 export { type PairSamplerSettings, pairSampler, pairSamplerSchema } from './sampling/pair-sampler.js';

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
 import {
+  applyKey,
   assignSplits,
   makeTrials,
   memoryCorpus,
@@ -145,4 +146,24 @@ describe('trial files', () => {
   ])('bad file %# is refused with its cause', async (text, message) => {
     await expect(readScores(table(text))).rejects.toThrow(message);
   });
+});
+
+test('a key labels scores by their ids, and a pair that it lacks a score for is refused', () => {
+  const scores = [
+    { left: 'a', right: 'b', score: 1, leftSpeaker: 'Ana' },
+    { left: 'a', right: 'c', score: 2 },
+    { left: 'x', right: 'y', score: 3 },
+  ];
+  const key = [
+    { left: 'a', right: 'c', same: false },
+    { left: 'b', right: 'a', same: true, level: 'hard' as const },
+  ];
+  const warnings: string[] = [];
+  expect(applyKey(scores, key, { onWarning: (warning) => warnings.push(warning) })).toEqual([
+    { ...key[0], score: 2 },
+    { ...key[1], score: 1, rightSpeaker: 'Ana' },
+  ]);
+  expect(warnings).toEqual([expect.stringMatching(/^1 scored pairs are not in the key/)]);
+  expect(() => applyKey(scores.slice(1), key)).toThrow('Trial 2 of the key ("b", "a") has no score');
+  expect(() => applyKey([...scores, { ...scores[0], score: 0 }], key)).toThrow('has two scores');
 });

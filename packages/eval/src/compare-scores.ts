@@ -7,6 +7,7 @@ import {
   type Interval,
   bootstrap,
   bootstrapSettings,
+  hasSpeakers,
   intervalOf,
 } from './statistics/bootstrap.js';
 import { type TestResult, pairedTTest, wilcoxonTest } from './statistics/paired-tests.js';
@@ -33,7 +34,7 @@ export interface LevelComparison {
   cllr?: Difference;
 }
 
-/** Both lists must hold the same trials in the same order. */
+/** The differences between two models' figures, with intervals and p. Both lists must hold the same trials in the same order. */
 export function compareScores(
   first: readonly ScoredTrial[],
   second: readonly ScoredTrial[],
@@ -41,20 +42,12 @@ export function compareScores(
 ): LevelComparison[] {
   checkSameTrials(first, second);
   const settings = bootstrapSettings(options);
-  const pairs = first.map((trial, index) => {
-    const other = second[index];
-    const speakers = {
-      leftSpeaker: trial.leftSpeaker ?? other.leftSpeaker,
-      rightSpeaker: trial.rightSpeaker ?? other.rightSpeaker,
-    };
-    return { ...trial, ...speakers, other: { ...other, ...speakers } };
-  });
-  return measurableLevels(pairs, options).map(([level, trials]) => {
-    const one = bootstrap(trials, settings);
-    const other = bootstrap(
-      trials.map((trial) => trial.other),
-      settings,
-    );
+  const others = measurableLevels(second);
+  return measurableLevels(first, options).map(([level, trials], index) => {
+    const [, otherTrials] = others[index];
+    const named = hasSpeakers(trials) ? trials : otherTrials;
+    const one = bootstrap(trials, settings, named);
+    const other = bootstrap(otherTrials, settings, named);
     const differenceIn = (measure: 'auc' | 'eer' | 'cllr'): Difference => {
       const differences = one.draws[measure].map((value, draw) => value - other.draws[measure][draw]);
       const interval = intervalOf(differences, settings.confidence);

@@ -1,5 +1,6 @@
 export { type Difference, type LevelComparison, compareScores } from './compare-scores.js';
 export {
+  type DomainResult,
   type Evaluation,
   type EvaluationOptions,
   type LevelResult,
@@ -8,9 +9,11 @@ export {
 export type { LevelName } from './levels.js';
 export {
   type CalibrationError,
+  type MatchRates,
   type ReliabilityBin,
   calibrationError,
   cllr,
+  matchRates,
   minCllr,
   reliabilityCurve,
 } from './metrics/calibration.js';

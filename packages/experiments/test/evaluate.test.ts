@@ -1,11 +1,14 @@
-import { makeTrials, memoryCorpus } from '@parlance/data';
-import { auc } from '@parlance/eval';
-import { scoreTrials } from '@parlance/models';
-import { describe, expect, test } from 'vitest';
-import { evaluateModel, withSpeakers } from '../src/evaluate/evaluate-model.js';
+import { cropWords, joinCorpora, makeTrials, memoryCorpus } from '@parlance/data';
+import { auc, cllr, evaluateScores } from '@parlance/eval';
+import { openModel, scoreTrials } from '@parlance/models';
+import { describe, expect, test, vi } from 'vitest';
+import { evaluateModel } from '../src/evaluate/evaluate-model.js';
+import { evaluationSummary } from '../src/evaluate/summary.js';
+import { withSpeakers } from '../src/evaluate/trial-labels.js';
 import { evaluationPage } from '../src/evaluate/report.js';
 import { measureRetrieval } from '../src/evaluate/retrieval.js';
 import { describeWorstTrial, worstTrials } from '../src/evaluate/worst-trials.js';
+import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
 import { documents, inventedModel } from '../../../tools/testing/invented-model.js';
 
 const { model, corpus } = await inventedModel();
@@ -46,6 +49,107 @@ describe('evaluateModel', () => {
     expect(unsplit.levels).toEqual(split.levels);
     const seen = memoryCorpus(corpus.rowsIn('train').map((row) => documents[row]));
     await expect(evaluateModel(model, seen)).rejects.toThrow('too few to test on');
+  });
+});
+
+test("every ratio and answer is given the two texts' conditions", async () => {
+  const own = await openModel(model.stored);
+  const [calibrated, answer] = [vi.spyOn(own, 'calibrated'), vi.spyOn(own, 'answer')];
+  const trials = makeTrials(corpus, { split: 'test', maxPerSpeaker: 1 });
+  await evaluateModel(own, corpus, { ...quick, trials, audit: true, words: [10] });
+  const conditionOf = (id: string) => model.conditionOf(documents[corpus.rowOf(id)!]);
+  expect(calibrated.mock.calls[0][2]).toEqual([conditionOf(trials[0].left), conditionOf(trials[0].right)]);
+  expect(calibrated.mock.calls.filter((call) => !call[2])).toEqual([]);
+  expect(answer.mock.calls.map((call) => call[1]?.length)).toEqual(trials.map(() => 2));
+});
+
+test('a length gives the figures of texts that were cut beforehand', async () => {
+  const { lengths, trials } = await evaluateModel(model, corpus, { ...quick, words: [5000, 40] });
+  const cut = memoryCorpus(documents.map((row) => ({ ...row, utterances: cropWords(row.utterances, 40) })));
+  const base = (await scoreTrials(model, cut, trials)).filter(({ level }) => level === 'base');
+  const same = base.map((trial) => trial.same!);
+  expect(lengths).toMatchObject([
+    { words: 40, shorter: 0 },
+    { words: 5000, shorter: 1 },
+  ]);
+  expect(lengths![0].levels[0].auc).toBe(
+    auc(
+      base.map(({ score }) => score),
+      same,
+    ),
+  );
+  expect(lengths![0].levels[0].cllr).toBeCloseTo(
+    cllr(
+      base.map(({ llr }) => llr!),
+      same,
+    ),
+    10,
+  );
+  await expect(evaluateModel(model, corpus, { words: [NaN] })).rejects.toThrow('whole numbers above 0');
+});
+
+describe('joined corpora', () => {
+  const strangers = inventedCorpus({ speakers: 20, seed: 5 }).map((row) => ({
+    ...row,
+    speaker: `new ${row.speaker}`,
+  }));
+  const meetings = { ...memoryCorpus(strangers), name: 'meetings' };
+  const joined = joinCorpora([{ ...corpus, name: 'calls' }, meetings]);
+
+  test('each domain gets the figures that it gets alone, with splits of its own or without', async () => {
+    const { domains, retrieval } = await evaluateModel(model, joined, { resamples: 0 });
+    const alone = await Promise.all(
+      [corpus, meetings].map((own) => evaluateModel(model, own, { resamples: 0 })),
+    );
+    expect(Object.fromEntries(domains!.map(({ domain, levels }) => [domain, levels[0].positives]))).toEqual({
+      calls: alone[0].levels[0].positives,
+      meetings: alone[1].levels[0].positives,
+    });
+    expect(domains!.find(({ domain }) => domain === 'meetings')!.levels).toEqual(alone[1].levels);
+    expect(retrieval!.candidates).toBeLessThan(23);
+  });
+
+  test('a training speaker is still recognised under a changed name', async () => {
+    const twins = joinCorpora([
+      { ...corpus, name: 'calls' },
+      memoryCorpus(inventedCorpus({ speakers: 60, seed: 6 })),
+    ]);
+    const trials = makeTrials(twins, { split: 'train' });
+    await expect(evaluateModel(model, twins, { trials })).rejects.toThrow('was trained on');
+  });
+});
+
+describe('the summary', () => {
+  const level = (own) => ({ level: 'base', positives: 90, negatives: 90, auc: 0.95, eer: 0.12, ...own });
+  const calibrated = { cllr: 0.4, falseMatchRate: 0.011, trueMatchRate: 0.61 };
+  const summaryOf = (figures) => evaluationSummary({ levels: [level(calibrated)], ...figures }).join(' ');
+  const cut = (words, own) => ({ words, levels: [level(own)] });
+
+  test('says how often the model is wrong, from how many words it is useful, and what the levels mean', () => {
+    const summary = summaryOf({
+      levels: [level(calibrated), level({ level: 'harder', eer: 0.2 })],
+      medianWords: 700,
+      lengths: [
+        cut(25, { auc: 0.72, cllr: 0.99, eer: 0.4 }),
+        cut(100, { cllr: 0.8, eer: 0.25 }),
+        cut(400, {}),
+      ],
+    });
+    expect(summary).toMatch(
+      /wrong on 12% of the base trials \(20% on harder\).*1\.1% of strangers.*61% of the pairs/,
+    );
+    expect(summary).toMatch(
+      /useful from 100 words a side \(wrong on 25%\), and of little use at 25 words.*On harder/,
+    );
+  });
+
+  test('does not flatter', () => {
+    expect(summaryOf({ levels: [level({ ...calibrated, cllr: 5 })], medianWords: 700 })).toMatch(
+      /worse than no answer.*little use even on the whole texts/,
+    );
+    expect(summaryOf({ levels: [level({ negatives: 1 })] })).toContain('says little');
+    const scores = [0, 1].map((score) => ({ left: 'a', right: 'b', score, same: score > 0 }));
+    expect(evaluationSummary(evaluateScores(scores)).join(' ')).not.toMatch(/9 to 1|words|base|undefined/);
   });
 });
 
@@ -110,13 +214,15 @@ describe('the worst trials', () => {
         utterances: ['<script>😀', ...document.utterances],
       })),
     );
-    const evaluation = await evaluateModel(model, hostile, { resamples: 20 });
+    const evaluation = await evaluateModel(model, hostile, { resamples: 20, words: 'auto' });
     const errors = await worstTrials(evaluation.trials, 1, hostile);
     expect(describeWorstTrial(errors[0], 9).sides[0].excerpt).toEqual(['<script>😀', '…']);
     const page = await evaluationPage({ ...evaluation, errors, subject: '<b>' });
     expect(
-      page.match(/<figcaption>(ROC|DET|Score distributions|Tippett plot|Reliability)<\/figcaption><svg/g),
-    ).toHaveLength(5);
+      page.match(
+        /<figcaption>(ROC|DET|Score distributions|Tippett plot|Reliability|The same trials, cut short)<\/figcaption><svg/g,
+      ),
+    ).toHaveLength(6);
     expect(page).toContain('&lt;script&gt;😀');
     expect(page).not.toMatch(/<(script|i|b)>/);
   });

@@ -34,7 +34,14 @@ export * from './fitting.js';
 export { fetchHubFolder } from './hub/download.js';
 export { loadBackbone, storePublishedEncoder } from './model/backbones.js';
 export { isModelFolder, refuseModelOverwrite } from './model/folder.js';
-export { rowsOfTrials } from './model/score-trials.js';
+export {
+  type Embedded,
+  conditionsOf,
+  embedDocuments,
+  mapTrials,
+  rowsOfTrials,
+  scoreEmbedded,
+} from './model/score-trials.js';
 export { withModelSplits } from './model/splits.js';
 export { type NetworkContext, computationOf, namedOutputs } from './network/definition.js';
 export { EXCLUDED } from './network/masks.js';

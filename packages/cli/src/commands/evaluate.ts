@@ -4,6 +4,8 @@ import { InputError, type TaskOptions, writeFileAtomic, writeJsonAtomic } from '
 import {
   type Corpus,
   type ScoredTrial,
+  applyKey,
+  openCorpora,
   readPanAnswers,
   readScores,
   readTrials,
@@ -14,23 +16,24 @@ import {
   type EvaluationReport,
   auditScores,
   auditTables,
-  describeWorstTrial,
   evaluateModel,
   evaluationPage,
+  evaluationSummary,
   evaluationTables,
   withSpeakers,
   worstTrials,
 } from '@parlance/experiments';
+import { describeWorstTrial } from '@parlance/experiments/internal';
 import type { ArgumentsOf, CommandResult } from '../command.js';
-import { formatReportTable, formatSideBySide } from '../format-report.js';
-import { checkOutputs, withCorpus, withModel } from '../inference.js';
+import { formatParagraphs, formatReportTable, formatSideBySide, printable } from '../format-report.js';
+import { checkOutputs, withModel } from '../inference.js';
 import type { evaluateSpec } from '../specs/scoring.js';
 
 type Arguments = ArgumentsOf<typeof evaluateSpec>;
 type Flag = keyof Arguments;
 
 const SOURCES = ['model', 'scores', 'answers'] as const;
-const MODEL_FLAGS: Flag[] = ['trials', 'split', 'match', 'recall-at', 'plugin'];
+const MODEL_FLAGS: Flag[] = ['split', 'match', 'words', 'recall-at', 'plugin'];
 const EXCERPT_CHARACTERS = 600;
 
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
@@ -39,7 +42,7 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
   const page = args.report ?? inFolder('report.html');
   const results = inFolder('results.json');
   const scores = args.model && inFolder('scores.csv');
-  const inputs = [args.corpus, args.trials, args.scores, args.answers, args.truth, args.against];
+  const inputs = [...(args.corpus ?? []), args.trials, args.scores, args.answers, args.truth, args.against];
   await checkOutputs([page, results, scores], inputs, args.force);
 
   const warnings: string[] = [];
@@ -48,14 +51,15 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
     warnings.push(warning);
     task.onWarning?.(warning);
   };
-  const measure = (corpus?: Corpus): Promise<EvaluationReport> =>
-    evaluate(args, corpus, { ...task, onWarning });
-  const report = { ...(await (args.corpus ? withCorpus(args.corpus, measure) : measure())), warnings };
+  const corpus = args.corpus && (await openCorpora(args.corpus));
+  const measured = await evaluate(args, corpus, { ...task, onWarning }).finally(() => corpus?.close());
+  const report = { ...measured, warnings };
   for (const { status, message } of report.audit?.checks ?? [])
     if (status === 'warn') task.onWarning?.(`audit: ${message}`);
 
   const json = {
     ...(args.answers && report.levels[0].pan),
+    summary: evaluationSummary(report),
     ...report,
     trials: report.trials.length,
     against: args.against,
@@ -81,6 +85,8 @@ function checkUsage(args: Arguments): void {
   for (const [flag, needed] of needs)
     if (has(flag) && !has(needed)) throw new InputError(`--${flag} needs --${needed}.`);
   if (args.audit && !args.corpus) throw new InputError('--audit needs --corpus, for the labels and texts.');
+  if (args.answers && args.trials)
+    throw new InputError("PAN's answers take their labels from --truth, not --trials.");
   if (args.answers && args.corpus)
     throw new InputError(
       "PAN's answers name no documents. For --corpus and --audit, use --scores or --model.",
@@ -105,9 +111,11 @@ async function evaluate(
 ): Promise<EvaluationReport> {
   const { bootstrap: method, resamples, confidence, seed, edition } = args;
   const options = { ...task, method, resamples, confidence, seed, edition, dcfPrior: args['dcf-prior'] };
+  const key = args.scores && args.trials ? await readTrials(args.trials, task) : undefined;
   const read = async (path: string): Promise<ScoredTrial[]> => {
     if (args.truth) return readPanAnswers(path, args.truth, task);
-    const trials = await readScores(path);
+    const scores = await readScores(path, task);
+    const trials = key ? applyKey(scores, key, task) : scores;
     return corpus ? withSpeakers(trials, corpus, task) : trials;
   };
   const against = args.against ? await read(args.against) : undefined;
@@ -131,7 +139,7 @@ async function measureModel(
   options: EvaluationOptions,
 ): Promise<EvaluationReport> {
   const { split, match, audit, retrieval } = args;
-  const trials = args.trials ? await readTrials(args.trials) : undefined;
+  const trials = args.trials ? await readTrials(args.trials, options) : undefined;
   const settings = {
     trials,
     split,
@@ -140,6 +148,7 @@ async function measureModel(
     retrieval,
     allowSeen: args['allow-seen'],
     recallAt: args['recall-at'],
+    words: lengthsOf(args),
   };
   return {
     subject: `${args.model} on ${corpus.name}, with ${args.trials ?? `trials from its ${split ?? 'test'} speakers`}`,
@@ -147,12 +156,19 @@ async function measureModel(
   };
 }
 
+/** A page shows the effect of length without being asked. */
+function lengthsOf({ words, report, out }: Arguments): number[] | 'auto' | undefined {
+  if (words) return words.flatMap((list) => list.split(',')).map(Number);
+  return (report ?? out) ? 'auto' : undefined;
+}
+
 function format(report: EvaluationReport): string {
   const { audit, errors = [] } = report;
   const blocks = [...evaluationTables(report), ...(audit ? auditTables(audit) : [])].map(formatReportTable);
+  blocks.unshift(formatParagraphs(evaluationSummary(report)));
   if (audit) {
     const checks = audit.checks.map(
-      ({ status, name, message }) => `  ${status.padEnd(7)} ${name}: ${message}`,
+      ({ status, name, message }) => `  ${status.padEnd(7)} ${name}: ${printable(message)}`,
     );
     blocks.push([`Audit: ${audit.verdict}`, ...checks].join('\n'));
   }

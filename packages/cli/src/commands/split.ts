@@ -4,13 +4,13 @@ import {
   type Corpus,
   type Split,
   assignSplits,
-  copyWithSplits,
   describeCorpus,
   openCorpus,
   splitsFromTrials,
   splitsLike,
   withSplits,
 } from '@parlance/data';
+import { copyWithSplits } from '@parlance/data/internal';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { corpusTable } from '../corpus-table.js';
 import { givenTrials } from '../given-trials.js';

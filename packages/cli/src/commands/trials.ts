@@ -1,13 +1,16 @@
 // parlance trials C.arrow --split test --out T.csv
+import { existsSync } from 'node:fs';
 import { InputError, type TaskOptions, groupBy, refuseOverwrite } from '@parlance/core';
 import {
   type Corpus,
   type Trial,
   keepKnownTrials,
   makeTrials,
+  openCorpora,
   openCorpus,
   writeTrials,
 } from '@parlance/data';
+import { describeHiddenDomains, findHiddenDomains } from '@parlance/data/internal';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { givenTrials } from '../given-trials.js';
 import { refuseInput } from '../refuse-input.js';
@@ -16,13 +19,21 @@ import { formatTable } from '../table.js';
 
 type Arguments = ArgumentsOf<typeof trialsSpec>;
 
-export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
-  const { out } = args;
-  refuseInput(out, [args.corpus, ...(args['also-in'] ?? [])]);
+export async function run(given: Arguments, task: TaskOptions): Promise<CommandResult> {
+  // After a flag that names files, further files are more likely meant for that flag.
+  const { out, more = [] } = given;
+  const isJoining =
+    !(given['from-trials'] ?? given['from-fisher'] ?? given['also-in']) &&
+    more.every((path) => existsSync(path));
+  const [paths, args] = isJoining
+    ? [[given.corpus, ...more], { ...given, more: [] }]
+    : [[given.corpus], given];
+  refuseInput(out, [...paths, ...(args['also-in'] ?? [])]);
   refuseOverwrite(out, args.force);
   const corpora: Corpus[] = [];
   try {
-    for (const path of [args.corpus, ...(args['also-in'] ?? [])]) corpora.push(await openCorpus(path));
+    corpora.push(await openCorpora(paths));
+    for (const path of args['also-in'] ?? []) corpora.push(await openCorpus(path));
     const trials = keepKnownTrials(await chooseTrials(corpora[0], args, task), corpora, task);
     await writeTrials(out, trials);
     const levels = [...groupBy(trials, ({ level }) => level ?? 'all')].map(([level, own]) => {
@@ -44,7 +55,16 @@ async function chooseTrials(corpus: Corpus, args: Arguments, task: TaskOptions):
   const [match, levels] = [args.match && [args.match].flat(), args.level && [args.level].flat()];
   const split = args.split === 'all' ? undefined : args.split;
   const lists = await givenTrials(args, { match, protocol, 'max-per-speaker': maxPerSpeaker });
-  if (!lists) return makeTrials(corpus, { ...task, split, seed, match, levels, maxPerSpeaker, protocol });
+  if (!lists) {
+    const trials = makeTrials(corpus, { ...task, split, seed, match, levels, maxPerSpeaker, protocol });
+    const hidden = await findHiddenDomains(
+      corpus,
+      split ? corpus.rowsIn(split) : [...corpus.entries.keys()],
+      task,
+    );
+    if (hidden) task.onWarning?.(describeHiddenDomains(hidden));
+    return trials;
+  }
   const given = (split ? lists[split] : Object.values(lists).flat()).filter(
     ({ level }) => !levels || (level && levels.includes(level)),
   );

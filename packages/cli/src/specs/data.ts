@@ -163,6 +163,7 @@ export const trialsSpec = {
   },
   examples: [
     ['$0 trials split.arrow --split test --out test.csv', 'Balanced trials of every level'],
+    ['$0 trials calls.arrow meetings.arrow --out test.csv', 'Trials within each of two corpora'],
     ['$0 trials split.arrow --match gender --out matched.csv', 'Trials in which gender gives nothing away'],
     [
       '$0 trials ldc.arrow --from-fisher p1 p2 --also-in bbn.arrow --out test.csv',

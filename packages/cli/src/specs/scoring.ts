@@ -5,6 +5,11 @@ import { SPLITS, inference } from './model-options.js';
 
 const model = { ...common.model, demandOption: true } as const;
 const corpus = { ...common.corpus, demandOption: true } as const;
+const corpora = {
+  ...common.corpus,
+  array: true,
+  describe: 'Corpus file (.arrow). Repeat it to join several, each as a domain',
+} as const;
 
 export const embedSpec = {
   name: 'embed',
@@ -29,7 +34,7 @@ export const scoreSpec = {
   positionals: {},
   options: {
     model,
-    corpus,
+    corpus: { ...corpora, demandOption: true },
     trials: { type: 'string', demandOption: true, describe: 'Trials file (.csv)' },
     out: { type: 'string', describe: "Scores file to write (.csv), or PAN's answers if it ends in .jsonl" },
     answers: { type: 'string', describe: "PAN's answers.jsonl to write, as well as --out or in its place" },
@@ -55,11 +60,12 @@ export const evaluateSpec = {
   positionals: {},
   options: {
     model: common.model,
-    corpus: {
-      ...common.corpus,
-      describe: 'Corpus file (.arrow). With --scores, it supplies speakers and texts',
+    corpus: { ...corpora, describe: `${corpora.describe}. With --scores, it supplies speakers and texts` },
+    trials: {
+      type: 'string',
+      describe:
+        "Trials file (default: made from the corpus's test split). With --scores, the key that labels them",
     },
-    trials: { type: 'string', describe: "Trials file (default: made from the corpus's test split)" },
     split: { choices: SPLITS, describe: 'Make the trials from this split (default: test)' },
     match: { choices: ['gender', 'role'], describe: 'Make trials whose two sides agree on this label' },
     'allow-seen': { type: 'boolean', describe: 'Accept trials with speakers that the model was trained on' },
@@ -76,7 +82,15 @@ export const evaluateSpec = {
       type: 'string',
       describe: "Another model's scores (or answers) on the same trials, to compare with",
     },
-    audit: { type: 'boolean', describe: 'Check for shortcuts: gender, role, length, order and topic' },
+    audit: {
+      type: 'boolean',
+      describe: 'Check for shortcuts: gender, role, length, order, topic, domain and layout',
+    },
+    words: {
+      type: 'string',
+      array: true,
+      describe: 'Measure the trials again with each text cut to these lengths, such as 25,100,400',
+    },
     errors: { type: 'number', describe: 'Show this many of the worst trials' },
     retrieval: {
       type: 'boolean',
@@ -106,6 +120,10 @@ export const evaluateSpec = {
     [
       'parlance evaluate --model runs/speech --corpus calls.arrow --audit',
       'Test on unseen speakers, and audit',
+    ],
+    [
+      'parlance evaluate --model runs/speech --corpus calls.arrow --words 25,100,400',
+      'See how many words it needs',
     ],
     ['parlance evaluate --scores scores.csv --report report.html', 'Measure and plot a scores file'],
     ['parlance evaluate --scores new.csv --against old.csv', 'Compare two models on the same trials'],

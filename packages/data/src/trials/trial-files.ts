@@ -20,34 +20,53 @@ const COLUMNS: Record<string, (trial: Partial<ScoredTrial>) => string | number |
   probability: (trial) => trial.probability,
   left_speaker: (trial) => trial.leftSpeaker,
   right_speaker: (trial) => trial.rightSpeaker,
+  domain: (trial) => trial.domain,
 };
+
+/** Names beyond this many are unlikely to recur, and are not worth a table. */
+const MAX_SHARED_NAMES = 250_000;
 
 /** Reads Parlance's CSV, and Kaldi's, VoxCeleb's and NIST's lists. `onWarning` hears of columns that were ignored. */
 export async function readTrials(path: string, task: Warnings = {}): Promise<Trial[]> {
-  return readRows(path, 'trials', task, toTrial);
+  const nameIn = sharedNames();
+  return readRows(path, 'trials', task, (cells, where) => toTrial(cells, where, nameIn));
 }
 
 /** As `readTrials`, with a score in each row. Labelled scores need no ids: row 7 gets `7/1` and `7/2`. */
 export async function readScores(path: string, task: Warnings = {}): Promise<ScoredTrial[]> {
-  return readRows(path, 'scores', task, (cells, where) => {
-    const trial: ScoredTrial = { ...toTrial(cells, where), score: toNumber(cells, 'score', where) };
-    if (cells.llr) trial.llr = toNumber(cells, 'llr', where);
-    if (cells.probability) {
-      trial.probability = toNumber(cells, 'probability', where);
-      if (trial.probability < 0 || trial.probability > 1) {
-        throw new InputError(`${where}: probability is ${trial.probability}, and must lie from 0 to 1.`);
-      }
-    }
-    if (cells.left_speaker) trial.leftSpeaker = unguardText(cells.left_speaker);
-    if (cells.right_speaker) trial.rightSpeaker = unguardText(cells.right_speaker);
-    return trial;
+  const nameIn = sharedNames();
+  return readRows(path, 'scores', task, (cells, where): ScoredTrial => {
+    const { id, level, left, right, same } = toTrial(cells, where, nameIn);
+    const score = toNumber(cells, 'score', where);
+    const llr = cells.llr ? toNumber(cells, 'llr', where) : undefined;
+    const probability = cells.probability ? toNumber(cells, 'probability', where) : undefined;
+    if (probability !== undefined && (probability < 0 || probability > 1))
+      throw new InputError(`${where}: probability is ${probability}, and must lie from 0 to 1.`);
+    const [leftSpeaker, rightSpeaker, domain] = [cells.left_speaker, cells.right_speaker, cells.domain].map(
+      nameIn,
+    );
+    return withoutGaps({
+      id,
+      level,
+      left,
+      right,
+      same,
+      score,
+      llr,
+      probability,
+      leftSpeaker,
+      rightSpeaker,
+      domain,
+    });
   });
 }
 
+/** Writes Parlance's CSV, with the columns that some trial has a value for. */
 export async function writeTrials(path: string, trials: readonly Trial[]): Promise<void> {
   await writeRows(path, trials, ['level', 'left', 'right', 'same', 'id']);
 }
 
+/** As `writeTrials`, with the scores, ratios, speakers and domains. */
 export async function writeScores(path: string, trials: readonly ScoredTrial[]): Promise<void> {
   await writeRows(path, trials, Object.keys(COLUMNS));
 }
@@ -79,26 +98,38 @@ async function readRows<Row>(
   return converted;
 }
 
-function toTrial(cells: Cells, where: string): Trial {
-  const { level, left, right, same } = cells;
+/** Gives one string for all the cells that hold a name, since a million trials name the same few documents. */
+function sharedNames(): (cell: string | undefined) => string | undefined {
+  const names = new Map<string, string>();
+  return (cell) => {
+    if (!cell) return undefined;
+    const name = names.get(cell) ?? unguardText(cell);
+    if (names.size < MAX_SHARED_NAMES) names.set(cell, name);
+    return name;
+  };
+}
+
+function withoutGaps<Row extends Trial>(row: Row): Row {
+  const kept: Partial<Row> = {};
+  for (const key in row) if (row[key] !== undefined) kept[key] = row[key];
+  return kept as Row;
+}
+
+function toTrial(cells: Cells, where: string, nameIn: ReturnType<typeof sharedNames>): Trial {
+  const [left, right] = [nameIn(cells.left), nameIn(cells.right)];
   if (!left || !right) {
     throw new InputError(`${where}: ${left ? 'right' : 'left'} is empty. A trial needs two document ids.`);
   }
-  const trial: Trial = { left: unguardText(left), right: unguardText(right) };
-  if (cells.id) trial.id = unguardText(cells.id);
-  if (level) {
-    trial.level = LEVELS.find((known) => known === level.toLowerCase());
-    if (!trial.level) throw new InputError(`${where}: level is ${quote(level)}. Use ${LEVELS.join(', ')}.`);
+  const level = LEVELS.find((known) => known === cells.level?.toLowerCase());
+  if (cells.level && !level)
+    throw new InputError(`${where}: level is ${quote(cells.level)}. Use ${LEVELS.join(', ')}.`);
+  const same = cells.same ? truthIn(cells.same) : undefined;
+  if (cells.same && same === undefined) {
+    throw new InputError(
+      `${where}: same is ${quote(cells.same)}. Use 1 or target for one speaker, and 0 or nontarget for two.`,
+    );
   }
-  if (same) {
-    trial.same = truthIn(same);
-    if (trial.same === undefined) {
-      throw new InputError(
-        `${where}: same is ${quote(same)}. Use 1 or target for one speaker, and 0 or nontarget for two.`,
-      );
-    }
-  }
-  return trial;
+  return withoutGaps({ id: cells.id ? unguardText(cells.id) : undefined, level, left, right, same });
 }
 
 function toNumber(cells: Cells, column: string, where: string): number {

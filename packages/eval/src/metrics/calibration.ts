@@ -43,6 +43,29 @@ export function minCllrOf({ positive, negative, positives, negatives }: Tally): 
   return sum(pools.map(({ hits, others }) => bits(hits, others) + bits(others, hits))) / 2;
 }
 
+/** Odds of 9 to 1 make a probability of 90% from an even prior: enough for people to act on. */
+const STRONG_EVIDENCE = Math.log(9);
+
+export interface MatchRates {
+  /** The share of different-speaker trials that are given 9 to 1 or more for one speaker. */
+  falseMatchRate: number;
+  /** The share of same-speaker trials that are. */
+  trueMatchRate: number;
+}
+
+/** How often natural-log likelihood ratios give strong evidence for one speaker, wrongly and rightly. */
+export function matchRates(llrs: ArrayLike<number>, same: Labels): MatchRates {
+  checkScores(llrs, same);
+  const matches = [0, 0];
+  const count = [0, 0];
+  for (let trial = 0; trial < llrs.length; trial++) {
+    const label = same[trial] ? 1 : 0;
+    if (llrs[trial] >= STRONG_EVIDENCE) matches[label]++;
+    count[label]++;
+  }
+  return { falseMatchRate: matches[0] / count[0], trueMatchRate: matches[1] / count[1] };
+}
+
 export interface CalibrationError {
   /** ECE: the mean gap between confidence and accuracy. */
   expected: number;
@@ -65,11 +88,10 @@ export function calibrationError(
   options: BinningOptions = {},
 ): CalibrationError {
   checkScores(probabilities, same);
-  const bins = fillBins(
-    Array.from(probabilities, (probability) => Math.max(probability, 1 - probability)),
-    Array.from(probabilities, (probability, trial) => probability > 0.5 === Boolean(same[trial])),
-    classWeights(same, options),
-  );
+  const bins = fillBins(same, options, (trial) => {
+    const probability = probabilities[trial];
+    return [Math.max(probability, 1 - probability), probability > 0.5 === Boolean(same[trial])];
+  });
   const gaps = bins.map(({ predicted, observed }) => Math.abs(predicted - observed));
   return { expected: sum(bins.map(({ share }, bin) => share * gaps[bin])), maximum: Math.max(...gaps) };
 }
@@ -91,26 +113,28 @@ export function reliabilityCurve(
   options: BinningOptions = {},
 ): ReliabilityBin[] {
   checkScores(probabilities, same);
-  return fillBins(Array.from(probabilities), Array.from(same, Boolean), classWeights(same, options));
+  return fillBins(same, options, (trial) => [probabilities[trial], Boolean(same[trial])]);
 }
 
-function classWeights(same: Labels, { prior }: BinningOptions): number[] {
-  const labels = Array.from(same, Boolean);
-  if (prior === undefined) return labels.map(() => 1);
-  const positives = labels.filter(Boolean).length;
-  return labels.map((label) => (label ? prior / positives : (1 - prior) / (labels.length - positives)));
-}
-
-function fillBins(values: number[], outcomes: boolean[], weights: number[]): ReliabilityBin[] {
+function fillBins(
+  same: Labels,
+  { prior }: BinningOptions,
+  forecastOf: (trial: number) => [probability: number, cameTrue: boolean],
+): ReliabilityBin[] {
+  let positives = 0;
+  for (let trial = 0; trial < same.length; trial++) if (same[trial]) positives++;
+  const weights = prior === undefined ? [1, 1] : [(1 - prior) / (same.length - positives), prior / positives];
   const bins = range(BINS).map(() => ({ value: 0, outcome: 0, weight: 0, count: 0 }));
-  values.forEach((value, trial) => {
+  for (let trial = 0; trial < same.length; trial++) {
+    const [value, cameTrue] = forecastOf(trial);
+    const weight = weights[same[trial] ? 1 : 0];
     const bin = bins.find((_, index) => value <= (index + 1) / BINS) ?? bins[BINS - 1];
-    bin.value += weights[trial] * value;
-    bin.outcome += outcomes[trial] ? weights[trial] : 0;
-    bin.weight += weights[trial];
+    bin.value += weight * value;
+    bin.outcome += cameTrue ? weight : 0;
+    bin.weight += weight;
     bin.count++;
-  });
-  const total = sum(weights);
+  }
+  const total = sum(bins.map(({ weight }) => weight));
   return bins
     .filter(({ count }) => count > 0)
     .map(({ value, outcome, weight, count }) => ({

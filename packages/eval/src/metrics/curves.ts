@@ -1,4 +1,5 @@
 // The points of ROC, DET and Tippett plots.
+import { range } from '@parlance/core';
 import { probit } from '../statistics/distributions.js';
 import { type Labels, rank } from './ranking.js';
 
@@ -16,20 +17,7 @@ export interface RocPoint {
 
 /** One point for each distinct score, from (0, 0) to (1, 1). */
 export function rocCurve(scores: ArrayLike<number>, same: Labels, options: CurveOptions = {}): RocPoint[] {
-  const { thresholds, positive, negative, positives, negatives } = rank(scores, same);
-  const points = [{ threshold: Infinity, falsePositiveRate: 0, truePositiveRate: 0 }];
-  let hits = 0;
-  let falseAlarms = 0;
-  for (let group = thresholds.length - 1; group >= 0; group--) {
-    hits += positive[group];
-    falseAlarms += negative[group];
-    points.push({
-      threshold: thresholds[group],
-      falsePositiveRate: falseAlarms / negatives,
-      truePositiveRate: hits / positives,
-    });
-  }
-  return thin(points, (point) => point.falsePositiveRate + point.truePositiveRate, options);
+  return thin(rocOf(scores, same), (point) => point.falsePositiveRate + point.truePositiveRate, options);
 }
 
 export interface DetPoint {
@@ -42,11 +30,15 @@ export interface DetPoint {
 
 /** The ROC curve's error rates, without the points at 0 or 1 that a DET plot cannot show. */
 export function detCurve(scores: ArrayLike<number>, same: Labels, options: CurveOptions = {}): DetPoint[] {
-  const points = rocCurve(scores, same)
-    .map((point) => ({ falseAlarmRate: point.falsePositiveRate, missRate: 1 - point.truePositiveRate }))
-    .filter((rates) => Object.values(rates).every((rate) => rate > 0 && rate < 1))
-    .map((rates) => ({ ...rates, x: probit(rates.falseAlarmRate), y: probit(rates.missRate) }));
-  return thin(points, ({ x, y }) => x - y, options);
+  const { length, at } = where(rocOf(scores, same), ({ falsePositiveRate, truePositiveRate }) =>
+    [falsePositiveRate, truePositiveRate].every((rate) => rate > 0 && rate < 1),
+  );
+  const pointAt = (index: number): DetPoint => {
+    const { falsePositiveRate: falseAlarmRate, truePositiveRate } = at(index);
+    const missRate = 1 - truePositiveRate;
+    return { falseAlarmRate, missRate, x: probit(falseAlarmRate), y: probit(missRate) };
+  };
+  return thin({ length, at: pointAt }, ({ x, y }) => x - y, options);
 }
 
 export interface TippettPoint {
@@ -62,25 +54,72 @@ export function tippettCurve(
   same: Labels,
   options: CurveOptions = {},
 ): TippettPoint[] {
-  const points = rocCurve(llrs, same)
-    .filter(({ threshold }) => Number.isFinite(threshold))
-    .map((point) => ({
+  const { length, at } = where(rocOf(llrs, same), ({ threshold }) => Number.isFinite(threshold));
+  const pointAt = (index: number): TippettPoint => {
+    const point = at(length - 1 - index);
+    return {
       log10Lr: point.threshold / Math.LN10,
       same: point.truePositiveRate,
       different: point.falsePositiveRate,
-    }))
-    .reverse();
-  const span = (points.at(-1)?.log10Lr ?? 0) - (points.at(0)?.log10Lr ?? 0);
-  return thin(points, (point) => point.log10Lr / span - point.same - point.different, options);
+    };
+  };
+  const span = length > 0 ? pointAt(length - 1).log10Lr - pointAt(0).log10Lr : 0;
+  return thin(
+    { length, at: pointAt },
+    (point) => point.log10Lr / span - point.same - point.different,
+    options,
+  );
+}
+
+/** Points are made on demand, since a million trials have a million and a plot keeps a few. */
+interface Curve<Point> {
+  length: number;
+  at: (index: number) => Point;
+}
+
+function rocOf(scores: ArrayLike<number>, same: Labels): Curve<RocPoint> {
+  const { thresholds, positive, negative, positives, negatives } = rank(scores, same);
+  // The counts become those at or above each score.
+  for (let group = thresholds.length - 2; group >= 0; group--) {
+    positive[group] += positive[group + 1];
+    negative[group] += negative[group + 1];
+  }
+  return {
+    length: thresholds.length + 1,
+    at(index) {
+      if (index === 0) return { threshold: Infinity, falsePositiveRate: 0, truePositiveRate: 0 };
+      const group = thresholds.length - index;
+      return {
+        threshold: thresholds[group],
+        falsePositiveRate: negative[group] / negatives,
+        truePositiveRate: positive[group] / positives,
+      };
+    },
+  };
+}
+
+/** Cuts off both ends of a curve, as far as their points fail the test. */
+function where<Point>({ length, at }: Curve<Point>, isKept: (point: Point) => boolean): Curve<Point> {
+  let [start, end] = [0, length];
+  while (start < end && !isKept(at(start))) start++;
+  while (start < end && !isKept(at(end - 1))) end--;
+  return { length: end - start, at: (index) => at(start + index) };
 }
 
 /** `distanceOf` must rise along the curve. */
-function thin<Point>(points: Point[], distanceOf: (point: Point) => number, options: CurveOptions): Point[] {
-  const { maxPoints = Infinity } = options;
-  if (points.length <= maxPoints) return points;
-  const start = distanceOf(points[0]);
-  const length = distanceOf(points[points.length - 1]) - start;
-  const stretchOf = (point: Point): number =>
-    Math.floor(((distanceOf(point) - start) / length) * (maxPoints - 1));
-  return points.filter((point, index) => index === 0 || stretchOf(point) > stretchOf(points[index - 1]));
+function thin<Point>(
+  { length, at }: Curve<Point>,
+  distanceOf: (point: Point) => number,
+  { maxPoints = Infinity }: CurveOptions,
+): Point[] {
+  if (length <= maxPoints) return range(length).map(at);
+  const start = distanceOf(at(0));
+  const span = distanceOf(at(length - 1)) - start;
+  const points = [at(0)];
+  for (let index = 1, previous = 0; index < length; index++) {
+    const stretch = Math.floor(((distanceOf(at(index)) - start) / span) * (maxPoints - 1));
+    if (stretch > previous) points.push(at(index));
+    previous = stretch;
+  }
+  return points;
 }

@@ -33,10 +33,13 @@ export function checkScores(scores: ArrayLike<number>, same: Labels): void {
 
 export function rank(scores: ArrayLike<number>, same: Labels): Ranking {
   checkScores(scores, same);
-  const thresholds = Float64Array.from(scores)
-    .sort()
-    .filter((score, position, sorted) => position === 0 || score !== sorted[position - 1]);
-  const groupOf = Uint32Array.from(scores, (score) => positionOf(score, thresholds));
+  const sorted = new Float64Array(scores).sort();
+  let distinct = 0;
+  for (let position = 0; position < sorted.length; position++) {
+    if (position === 0 || sorted[position] !== sorted[distinct - 1]) sorted[distinct++] = sorted[position];
+  }
+  const thresholds = sorted.subarray(0, distinct);
+  const groupOf = new Uint32Array(scores.length).map((_, trial) => positionOf(scores[trial], thresholds));
   const positive = new Float64Array(thresholds.length);
   const negative = new Float64Array(thresholds.length);
   let positives = 0;

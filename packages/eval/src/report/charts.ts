@@ -13,6 +13,8 @@ export interface ChartAxis {
   /** `ordinal` keeps the order of the data. The default is `linear` for numbers and `ordinal` for text. */
   scale?: 'linear' | 'log' | 'ordinal';
   domain?: [number, number];
+  /** The numbers to mark, in place of round ones. The axis then ends a little beyond them. */
+  ticks?: readonly number[];
 }
 
 export interface ChartPoint extends Placement {
@@ -129,6 +131,7 @@ export function axisEncoding(
   const {
     title,
     domain,
+    ticks,
     scale = values.some((value) => typeof value === 'string') ? 'ordinal' : 'linear',
   } = axis;
   if (scale === 'ordinal') {
@@ -145,8 +148,11 @@ export function axisEncoding(
     field,
     title,
     type: 'quantitative',
-    scale: { type: scale, domain, zero: false },
-    axis: { tickCount: 5, ...(whole && { tickMinStep: 1, format: ',d' }) },
+    scale: { type: scale, domain, zero: false, ...(ticks && { nice: false, padding: 14 }) },
+    axis: {
+      ...(ticks ? { values: ticks, labelOverlap: 'greedy' } : { tickCount: 5 }),
+      ...(whole && { tickMinStep: 1, format: ',d' }),
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 // Charts of scored trials: ROC, DET, score distributions, Tippett and reliability plots.
-import { groupBy, range, sigmoid } from '@parlance/core';
+import { sigmoid, sum } from '@parlance/core';
 import type { ScoredTrial } from '@parlance/data';
+import { columnOf, labelsOf } from '../columns.js';
 import { measurableLevels } from '../levels.js';
 import { reliabilityCurve } from '../metrics/calibration.js';
 import { detCurve, rocCurve, tippettCurve } from '../metrics/curves.js';
@@ -20,9 +21,10 @@ const SQUARE = { width: 250, height: 250 };
 const CLASSES = ['same speaker', 'different speakers'] as const;
 const DET_PERCENTAGES = [1, 2, 5, 10, 20, 40, 60, 80, 95];
 
+/** The ROC curve of each level. */
 export function rocChart(models: readonly ScoreSeries[]): Chart {
-  const values = pointsOf(models, (trials, same) =>
-    rocCurve(scoresOf(trials), same, CURVE).map((point) => ({
+  const values = pointsOf(models, scoreOf, (scores, same) =>
+    rocCurve(scores, same, CURVE).map((point) => ({
       x: point.falsePositiveRate,
       y: point.truePositiveRate,
     })),
@@ -32,14 +34,13 @@ export function rocChart(models: readonly ScoreSeries[]): Chart {
   return inPanels(values, [diagonal(0, 1, { x, y }), curves(values, { x, y })], SQUARE);
 }
 
+/** Misses against false alarms, on normal-deviate axes. */
 export function detChart(models: readonly ScoreSeries[]): Chart {
   const ticks = DET_PERCENTAGES.map((percentage) => probit(percentage / 100));
   const [low, high] = [probit(0.005), probit(0.98)];
   // Cut here and not by an SVG clip path, whose id would differ from one rendering to the next.
-  const values = pointsOf(models, (trials, same) =>
-    detCurve(scoresOf(trials), same, CURVE).filter(
-      ({ x, y }) => Math.min(x, y) >= low && Math.max(x, y) <= high,
-    ),
+  const values = pointsOf(models, scoreOf, (scores, same) =>
+    detCurve(scores, same, CURVE).filter(({ x, y }) => Math.min(x, y) >= low && Math.max(x, y) <= high),
   );
   const axis = (field: string, title: string): Fragment => ({
     field,
@@ -54,21 +55,21 @@ export function detChart(models: readonly ScoreSeries[]): Chart {
 
 /** A histogram for each class, with a row for each series, since models' scores have different scales. */
 export function distributionChart(models: readonly ScoreSeries[]): Chart {
-  const values = pointsOf(models, (trials) => {
-    const sorted = Float64Array.from(scoresOf(trials).filter(Number.isFinite)).sort();
-    const low = sorted.at(0) ?? 0;
-    const width = ((sorted.at(-1) ?? 0) - low) / BINS || 1;
-    const binOf = ({ score }: ScoredTrial): number =>
-      Math.max(0, Math.min(BINS - 1, Math.floor((score - low) / width)));
-    return CLASSES.flatMap((kind, index) => {
-      const members = trials.filter(({ same }) => same === (index === 0));
-      const bins = groupBy(members, binOf);
-      return range(BINS).map((bin) => ({
+  const values = pointsOf(models, scoreOf, (scores, same) => {
+    const sorted = scores.toSorted();
+    const low = sorted.find(Number.isFinite) ?? 0;
+    const width = ((sorted.findLast(Number.isFinite) ?? 0) - low) / BINS || 1;
+    const counts = CLASSES.map(() => new Array<number>(BINS).fill(0));
+    scores.forEach((score, trial) => {
+      counts[same[trial] ? 0 : 1][Math.max(0, Math.min(BINS - 1, Math.floor((score - low) / width)))]++;
+    });
+    return CLASSES.flatMap((kind, index) =>
+      counts[index].map((count, bin) => ({
         kind,
         x: low + (bin + 0.5) * width,
-        y: (bins.get(bin)?.length ?? 0) / members.length,
-      }));
-    });
+        y: count / sum(counts[index]),
+      })),
+    );
   }).map((point) => ({ ...point, row: point.series, series: point.kind }));
   const encoding = {
     x: { ...axisEncoding('x', { title: 'Score' }), scale: { zero: false, nice: false } },
@@ -93,9 +94,10 @@ export function distributionChart(models: readonly ScoreSeries[]): Chart {
 /** The share of each class whose likelihood ratio is at least x. Trials without `llr` are left out. */
 export function tippettChart(models: readonly ScoreSeries[]): Chart {
   const values = pointsOf(
-    having(models, ({ llr }) => llr),
-    (trials, same) =>
-      tippettCurve(scoresOf(trials), same, CURVE).flatMap((point) => [
+    models,
+    ({ llr }) => llr,
+    (llrs, same) =>
+      tippettCurve(llrs, same, CURVE).flatMap((point) => [
         { kind: CLASSES[0], x: point.log10Lr, y: point.same },
         { kind: CLASSES[1], x: point.log10Lr, y: point.different },
       ]),
@@ -110,11 +112,10 @@ export function tippettChart(models: readonly ScoreSeries[]): Chart {
 
 /** Predicted against observed probability at even odds: from `llr`, or failing that from `probability`. */
 export function reliabilityChart(models: readonly ScoreSeries[]): Chart {
-  const calibrated = having(models, ({ llr, probability }) =>
-    llr === undefined ? probability : sigmoid(llr),
-  );
-  const values = pointsOf(calibrated, (trials, same) =>
-    reliabilityCurve(scoresOf(trials), same, { prior: 0.5 }).map((bin) => ({
+  const probabilityOf = ({ llr, probability }: ScoredTrial): number | undefined =>
+    llr === undefined ? probability : sigmoid(llr);
+  const values = pointsOf(models, probabilityOf, (probabilities, same) =>
+    reliabilityCurve(probabilities, same, { prior: 0.5 }).map((bin) => ({
       x: bin.predicted,
       y: bin.observed,
     })),
@@ -128,32 +129,22 @@ export function reliabilityChart(models: readonly ScoreSeries[]): Chart {
   );
 }
 
-function scoresOf(trials: readonly ScoredTrial[]): number[] {
-  return trials.map(({ score }) => score);
+function scoreOf({ score }: ScoredTrial): number {
+  return score;
 }
 
-/** The series in which every trial has the value, with that value as the score. */
-function having(
-  models: readonly ScoreSeries[],
-  valueOf: (trial: ScoredTrial) => number | undefined,
-): ScoreSeries[] {
-  return models
-    .filter(({ trials }) => trials.every((trial) => valueOf(trial) !== undefined))
-    .map(({ series, trials }) => ({
-      series,
-      trials: trials.map((trial) => ({ ...trial, score: valueOf(trial)! })),
-    }));
-}
-
+/** A series is left out unless each of its trials has the value. */
 function pointsOf<Point extends { x: number; y: number }>(
   models: readonly ScoreSeries[],
-  curveOf: (trials: ScoredTrial[], same: boolean[]) => Point[],
+  valueOf: (trial: ScoredTrial) => number | undefined,
+  curveOf: (values: Float64Array, same: Uint8Array) => Point[],
 ): (Point & Placement & { order: number })[] {
-  return models.flatMap(({ series, trials }) =>
+  const complete = models.filter(({ trials }) => trials.every((trial) => valueOf(trial) !== undefined));
+  return complete.flatMap(({ series, trials }) =>
     measurableLevels(trials).flatMap(([level, group]) =>
       curveOf(
-        group,
-        group.map(({ same }) => same === true),
+        columnOf(group, (trial) => valueOf(trial)!),
+        labelsOf(group),
       ).map((point, order) => ({
         ...point,
         series,

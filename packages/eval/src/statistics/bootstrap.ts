@@ -1,7 +1,8 @@
 // The bootstrap. Trials that share a speaker are not independent, so a resample draws speakers: with
 // multiplicities m, a positive trial weighs mᵢ and a negative one mᵢmⱼ. Nothing is sorted or copied per resample.
-import { InputError, mean, range, softplus } from '@parlance/core';
+import { InputError, mean, softplus } from '@parlance/core';
 import type { ScoredTrial } from '@parlance/data';
+import { columnOf, labelsOf } from '../columns.js';
 import { aucOf, eerOf, nearestPointEerOf } from '../metrics/discrimination.js';
 import { type Ranking, type Tally, rank } from '../metrics/ranking.js';
 import { quantile } from './distributions.js';
@@ -41,13 +42,18 @@ export interface Bootstrap {
   resampled: 'speakers' | 'trials';
   /** How many speakers or trials there are to draw from. */
   units: number;
+  /** Of the two classes, the smaller number of speakers or trials. */
+  unitsInClass: number;
+  ranking: Ranking;
   /** On the trials as given. `cllr` is NaN unless every trial has an `llr`. */
   observed: Measures<number>;
-  /** One value for each resample that holds both classes. */
+  /** One value for each resample that holds both classes. None if a class has too few trials. */
   draws: Measures<number[]>;
 }
 
 const MAX_RESAMPLES = 1_000_000;
+/** Resampling cannot show how trials vary from fewer than this: one negative would give an AUC of 1 [1, 1]. */
+export const MIN_TRIALS_IN_CLASS = 5;
 
 export function bootstrapSettings(options: BootstrapOptions): Required<BootstrapOptions> {
   const { method = 'speakers', resamples = 1000, confidence = 0.95, seed = 0 } = options;
@@ -60,17 +66,22 @@ export function bootstrapSettings(options: BootstrapOptions): Required<Bootstrap
   return { method, resamples, confidence, seed };
 }
 
-/** The draws depend on the seed and the trials, never on the scores, so two models' draws are paired. */
-export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOptions): Bootstrap {
+/**
+ * The draws depend on the seed and the trials, never on the scores, so two models' draws are paired. `named` are the
+ * same trials from a source that may know their speakers.
+ */
+export function bootstrap(
+  trials: readonly ScoredTrial[],
+  options: BootstrapOptions,
+  named: readonly ScoredTrial[] = trials,
+): Bootstrap {
   const { method, resamples, seed } = bootstrapSettings(options);
   const ranking = rank(
-    trials.map(({ score }) => score),
-    trials.map(({ same }) => same === true),
+    columnOf(trials, ({ score }) => score),
+    labelsOf(trials),
   );
-  const bySpeaker =
-    method === 'speakers' &&
-    trials.every((trial) => trial.leftSpeaker !== undefined && trial.rightSpeaker !== undefined);
-  const units = bySpeaker ? speakerUnits(trials) : trialUnits(trials);
+  const bySpeaker = method === 'speakers' && hasSpeakers(named);
+  const units = bySpeaker ? speakerUnits(named) : trialUnits(trials);
   // The paper's EER depends on every point of the ROC curve, and the other measures only on its corners.
   const groupOf = method === 'paper' ? ranking.groupOf : mergeRuns(ranking);
   const positive = classOf(trials, true, groupOf, units);
@@ -96,7 +107,8 @@ export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOpti
 
   const observed = measure();
   const draws: Measures<number[]> = { auc: [], eer: [], cllr: [] };
-  for (let resample = 0; resample < resamples; resample++) {
+  const isEnough = Math.min(ranking.positives, ranking.negatives) >= MIN_TRIALS_IN_CLASS;
+  for (let resample = 0; isEnough && resample < resamples; resample++) {
     resampler.redraw();
     const { auc, eer, cllr } = measure();
     if (Number.isNaN(auc)) continue;
@@ -104,7 +116,18 @@ export function bootstrap(trials: readonly ScoredTrial[], options: BootstrapOpti
     draws.eer.push(eer);
     if (calibrated) draws.cllr.push(cllr);
   }
-  return { resampled: bySpeaker ? 'speakers' : 'trials', units: units.count, observed, draws };
+  return {
+    resampled: bySpeaker ? 'speakers' : 'trials',
+    units: units.count,
+    unitsInClass: Math.min(unitsIn(positive, units), unitsIn(negative, units)),
+    ranking,
+    observed,
+    draws,
+  };
+}
+
+export function hasSpeakers(trials: readonly ScoredTrial[]): boolean {
+  return trials.every((trial) => trial.leftSpeaker !== undefined && trial.rightSpeaker !== undefined);
 }
 
 export function intervalOf(draws: readonly number[], confidence: number): Interval | undefined {
@@ -122,28 +145,31 @@ export function intervalOf(draws: readonly number[], confidence: number): Interv
 /** A trial weighs the product of two multiplicities. Unit number `count` stands for "none", and always has 1. */
 interface Units {
   count: number;
-  first: number[];
-  second: number[];
+  first: (trial: number) => number;
+  second: (trial: number) => number;
 }
 
-function trialUnits(trials: readonly ScoredTrial[]): Units {
-  return {
-    count: trials.length,
-    first: trials.map((_, index) => index),
-    second: trials.map(() => trials.length),
-  };
+function trialUnits({ length }: readonly ScoredTrial[]): Units {
+  return { count: length, first: (trial) => trial, second: () => length };
 }
 
 function speakerUnits(trials: readonly ScoredTrial[]): Units {
+  const speakers = new Set<string | undefined>();
+  for (const { leftSpeaker, rightSpeaker } of trials) speakers.add(leftSpeaker).add(rightSpeaker);
   // Sorted, so that the order of the trials does not change the interval.
-  const speakers = [...new Set(trials.flatMap((trial) => [trial.leftSpeaker, trial.rightSpeaker]))].sort();
-  const numbers = new Map(speakers.map((speaker, number) => [speaker, number]));
-  const count = speakers.length;
+  const numbers = new Map([...speakers].sort().map((speaker, number) => [speaker, number]));
+  const count = speakers.size;
   return {
     count,
-    first: trials.map((trial) => numbers.get(trial.leftSpeaker)!),
-    second: trials.map((trial) => (trial.same ? count : numbers.get(trial.rightSpeaker)!)),
+    first: (trial) => numbers.get(trials[trial].leftSpeaker)!,
+    second: (trial) => (trials[trial].same ? count : numbers.get(trials[trial].rightSpeaker)!),
   };
+}
+
+function unitsIn({ first, second }: TrialClass, { count }: Units): number {
+  const isPresent = new Uint8Array(count + 1);
+  first.forEach((unit, member) => (isPresent[unit] = isPresent[second[member]] = 1));
+  return isPresent.subarray(0, count).reduce((total, flag) => total + flag, 0);
 }
 
 /** Each trial's group, once neighbouring scores that hold only one and the same class are joined. */
@@ -176,21 +202,19 @@ function classOf(
   units: Units,
 ): TrialClass {
   // A counting sort: `ends` holds each group's size, then its start, and finally its end.
-  const own = range(trials.length).filter((index) => (trials[index].same === true) === same);
+  const forOwn = (visit: (index: number) => unknown): void =>
+    trials.forEach((trial, index) => (trial.same === true) === same && visit(index));
   const ends = new Uint32Array(groupOf.reduce((highest, group) => Math.max(highest, group), 0) + 1);
-  for (const index of own) ends[groupOf[index]]++;
-  for (let group = 0, start = 0; group < ends.length; group++)
-    [ends[group], start] = [start, start + ends[group]];
-  const members = new Uint32Array(own.length);
-  for (const index of own) members[ends[groupOf[index]]++] = index;
+  forOwn((index) => ends[groupOf[index]]++);
+  let size = 0;
+  for (let group = 0; group < ends.length; group++) [ends[group], size] = [size, size + ends[group]];
+  const members = new Uint32Array(size);
+  forOwn((index) => (members[ends[groupOf[index]]++] = index));
   return {
     ends,
-    first: members.map((index) => units.first[index]),
-    second: members.map((index) => units.second[index]),
-    cost: Float64Array.from(
-      members,
-      (index) => softplus((same ? -1 : 1) * (trials[index].llr ?? 0)) / Math.LN2,
-    ),
+    first: members.map(units.first),
+    second: members.map(units.second),
+    cost: columnOf(members, (index) => softplus((same ? -1 : 1) * (trials[index].llr ?? 0)) / Math.LN2),
     running: new Int32Array(members.length + 1),
     tally: new Float64Array(ends.length),
   };

@@ -2,9 +2,12 @@
 import { type TaskOptions, mean, reportProgress } from '@parlance/core';
 import type { Corpus, DocumentEntry, ScoredTrial } from '@parlance/data';
 import type { BootstrapOptions } from '@parlance/eval';
-import { type Model, rowsOfTrials } from '@parlance/models';
-import { type PairScorer, pairScorer } from '../evaluate/pair-scorer.js';
+import type { Model } from '@parlance/models';
+import { embedDocuments, rowsOfTrials } from '@parlance/models/internal';
+import { type PairScorer, pairScorer } from '../scoring/pair-scorer.js';
 import { type Check, type Measurements, checksOf } from './checks.js';
+import { domainLeak } from './domains.js';
+import { layoutControl } from './layouts.js';
 import { sameTopicControl } from './same-topic-control.js';
 import { shortcutsOf } from './shortcuts.js';
 import { type AuditTrial, aucByLevel, slicesOf } from './slices.js';
@@ -12,7 +15,7 @@ import { topicOverlap } from './topic-overlap.js';
 import { topicPreference } from './topic-preference.js';
 
 export interface AuditOptions extends BootstrapOptions, TaskOptions {
-  /** The model behind the scores. Without it, the swap and the same-topic control are skipped. */
+  /** The model behind the scores. Without it, the swap, the same-topic control and the layouts are skipped. */
   model?: Model;
   /** Saves embedding the trials' documents again. */
   scorePairs?: PairScorer;
@@ -24,6 +27,7 @@ export interface Audit extends Measurements {
   checks: Check[];
 }
 
+/** Looks for easier explanations of these scores than the way people speak. `corpus` holds the trials' documents. */
 export async function auditScores(
   scored: readonly ScoredTrial[],
   corpus: Corpus,
@@ -43,10 +47,12 @@ export async function auditScores(
     slices: slicesOf(trials, settings),
     shortcuts,
     topicPreference: topicPreference(trials, overlap),
+    domainLeak: await domainLeak(trials, corpus, rows, options),
   };
 
   if (model) {
-    const scorePairs = options.scorePairs ?? (await pairScorer(model, corpus, rows, options));
+    const scorePairs =
+      options.scorePairs ?? pairScorer(model, await embedDocuments(model, corpus, rows, options), options);
     const mirrored = await scorePairs(
       trials.map(({ left, right }) => ({ left: right, right: left })),
       'scoring swapped trials',
@@ -64,6 +70,7 @@ export async function auditScores(
       ),
     };
     measured.sameTopicControl = await sameTopicControl(model, corpus, trials, settings, options);
+    measured.layoutControl = await layoutControl(model, corpus, trials, options);
   }
   const checks = checksOf(measured);
   return { verdict: checks.some(({ status }) => status === 'warn') ? 'warn' : 'pass', checks, ...measured };

@@ -1,4 +1,7 @@
 // Turns the audit's measurements into passes and warnings.
+import { percent } from '../scoring/cells.js';
+import type { DomainLeak } from './domains.js';
+import type { LayoutControl, LayoutFigures } from './layouts.js';
 import type { SameTopicControl } from './same-topic-control.js';
 import type { Shortcut } from './shortcuts.js';
 import type { Slice } from './slices.js';
@@ -15,10 +18,19 @@ export interface Measurements {
   symmetry?: Symmetry;
   topicPreference?: TopicPreference;
   sameTopicControl?: SameTopicControl;
+  domainLeak?: DomainLeak;
+  layoutControl?: LayoutControl;
 }
 
 export interface Check {
-  name: 'shortcuts' | 'matched trials' | 'symmetry' | 'topic difference' | 'same-topic control';
+  name:
+    | 'shortcuts'
+    | 'matched trials'
+    | 'symmetry'
+    | 'topic difference'
+    | 'same-topic control'
+    | 'domain'
+    | 'layout';
   status: 'pass' | 'warn' | 'skipped';
   message: string;
 }
@@ -31,6 +43,9 @@ const TOPIC_TOLERANCE = 0.05;
 const TOPIC_STANDARD_ERRORS = 3;
 /** Halves are shorter than documents, so the control may be this far below the hardest level. */
 const CONTROL_TOLERANCE = 0.1;
+const MAX_DOMAIN_AUC = 0.55;
+/** What another layout may cost. False matches must also rise by a few trials, so that one or two do not decide. */
+const LAYOUT_TOLERANCE = { falseMatchRate: 0.02, falseMatches: 3, cllr: 0.1, auc: 0.05 };
 const NEEDS_MODEL: Outcome = ['skipped', 'It needs the model, not only its scores.'];
 
 const figure = (value: number): string => value.toFixed(3);
@@ -42,6 +57,8 @@ export function checksOf(measured: Measurements): Check[] {
     ['symmetry', judgeSymmetry(measured)],
     ['topic difference', judgeTopicPreference(measured)],
     ['same-topic control', judgeControl(measured)],
+    ['domain', judgeDomains(measured.domainLeak!)],
+    ['layout', judgeLayouts(measured)],
   ];
   return outcomes.map(([name, [status, message]]) => ({ name, status, message }));
 }
@@ -118,4 +135,58 @@ function judgeControl({ sameTopicControl, slices, symmetry }: Measurements): Out
     ];
   }
   return ['pass', `${fact}.`];
+}
+
+function judgeDomains({ domains, crossing, levels, hidden }: DomainLeak): Outcome {
+  const leaks = levels.filter(({ auc }) => auc > MAX_DOMAIN_AUC);
+  const problems = hidden ? [hidden] : [];
+  if (leaks.length > 0) {
+    const figures = leaks.map(({ level, auc }) => `${figure(auc)} on ${level}`).join(', ');
+    const cause =
+      crossing > 0
+        ? `${crossing} trials pair one domain with another. Draw them again with "parlance trials".`
+        : 'Some domains have a larger share of same-speaker trials than others, so read the figures by domain.';
+    problems.unshift(`The domains alone give an AUC of ${figures}. ${cause}`);
+  }
+  if (problems.length > 0) return ['warn', problems.join(' ')];
+  return domains > 1
+    ? ['pass', `The ${domains} domains do not give the answers away.`]
+    : ['pass', 'The trials have one domain, and no second source shows in its texts.'];
+}
+
+function judgeLayouts({ layoutControl, symmetry }: Measurements): Outcome {
+  if (!symmetry) return NEEDS_MODEL;
+  if (!layoutControl) return ['skipped', 'The sample of trials has only one class.'];
+  const { original, negatives, layouts } = layoutControl;
+  const cases = layouts.flatMap(({ layout, both, one }) => [
+    { name: `both texts as ${layout}`, ...both },
+    { name: `one text as ${layout}`, ...one },
+  ]);
+  const worstIn = (measure: keyof LayoutFigures, sign = 1): { name: string; value: number; loss: number } => {
+    const losses = cases.map(({ name, [measure]: value = 0 }) => ({
+      ...{ name, value },
+      loss: sign * (value - (original[measure] ?? 0)),
+    }));
+    return losses.sort((one, other) => other.loss - one.loss)[0];
+  };
+  const [matches, cllr, auc] = [worstIn('falseMatchRate'), worstIn('cllr'), worstIn('auc', -1)];
+  if (
+    matches.loss >
+    Math.max(LAYOUT_TOLERANCE.falseMatchRate, (LAYOUT_TOLERANCE.falseMatches - 0.5) / negatives)
+  ) {
+    return [
+      'warn',
+      `With ${matches.name}, ${percent(matches.value)} of different speakers get 9 to 1 or more, against ` +
+        `${percent(original.falseMatchRate!)} before. Do not trust the model on transcripts from another tool.`,
+    ];
+  }
+  if (cllr.loss > LAYOUT_TOLERANCE.cllr)
+    return ['warn', `With ${cllr.name}, Cllr rises from ${figure(original.cllr!)} to ${figure(cllr.value)}.`];
+  if (auc.loss > LAYOUT_TOLERANCE.auc)
+    return ['warn', `With ${auc.name}, AUC falls from ${figure(original.auc)} to ${figure(auc.value)}.`];
+  const worst =
+    original.cllr === undefined
+      ? `AUC is at least ${figure(auc.value)}`
+      : `false matches are at most ${percent(matches.value)} and Cllr at most ${figure(cllr.value)}`;
+  return ['pass', `In ${layouts.length} other layouts, on both sides or on one, ${worst}.`];
 }

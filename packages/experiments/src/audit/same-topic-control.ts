@@ -52,7 +52,9 @@ function partnersWithin(
   label: SameTopicControl['within'],
   random: Random,
 ): [string, string][] {
-  const rings = random.shuffled(groupBy(random.shuffled(entries), (entry) => entry[label]).values());
+  const groupOf = (entry: DocumentEntry): string | undefined =>
+    entry[label] && JSON.stringify([entry.domain, entry[label]]);
+  const rings = random.shuffled(groupBy(random.shuffled(entries), groupOf).values());
   const partners = rings.flatMap((ring) =>
     ring.flatMap((entry, place): [string, string][] => {
       const neighbour = ring[(place + 1) % ring.length];

@@ -26,7 +26,9 @@ export function aucByLevel(trials: readonly ScoredTrial[], options: BootstrapOpt
     return Math.min(positives, group.length - positives) >= MIN_TRIALS;
   });
   if (enough.length === 0) return [];
-  const bare = enough.flat().map((trial) => ({ ...trial, llr: undefined, probability: undefined }));
+  const bare = enough
+    .flat()
+    .map((trial) => ({ ...trial, llr: undefined, probability: undefined, domain: undefined }));
   return evaluateScores(bare, options).levels.map(({ level, positives, negatives, auc, aucInterval }) => ({
     level,
     positives,

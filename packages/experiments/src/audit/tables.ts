@@ -1,9 +1,17 @@
 // The audit as tables, the same in the terminal and on the page.
-import type { ReportTable } from '@parlance/eval';
-import { figureColumns, withInterval } from '../evaluate/tables.js';
+import type { ReportTable, TableCell } from '@parlance/eval';
+import {
+  FALSE_MATCHES,
+  FALSE_MATCHES_NOTE,
+  figureColumns,
+  percentCell,
+  withInterval,
+} from '../scoring/cells.js';
 import type { Audit } from './audit.js';
+import type { LayoutControl, LayoutFigures } from './layouts.js';
 
-export function auditTables({ slices, shortcuts }: Audit): ReportTable[] {
+/** For `tableToMarkdown`, `tableToHtml` and the like. */
+export function auditTables({ slices, shortcuts, layoutControl }: Audit): ReportTable[] {
   const levels = shortcuts[0].levels.map(({ level }) => level);
   const bySlice: ReportTable = {
     caption: 'AUC on parts of the trials',
@@ -25,5 +33,28 @@ export function auditTables({ slices, shortcuts }: Audit): ReportTable[] {
       ...shortcuts.map((shortcut) => [shortcut.name, ...shortcut.levels.map(({ auc }) => auc)]),
     ],
   };
-  return [...(slices.length > 0 ? [bySlice] : []), byShortcut];
+  return [
+    ...(slices.length > 0 ? [bySlice] : []),
+    byShortcut,
+    ...(layoutControl ? [layoutTable(layoutControl)] : []),
+  ];
+}
+
+function layoutTable({ level, positives, negatives, original, layouts }: LayoutControl): ReportTable {
+  const isCalibrated = original.cllr !== undefined;
+  const cells = ({ auc, cllr, falseMatchRate }: LayoutFigures): TableCell[] =>
+    isCalibrated ? [auc, cllr, percentCell(falseMatchRate)] : [auc];
+  const columns = isCalibrated ? [...figureColumns('AUC', 'Cllr'), FALSE_MATCHES] : figureColumns('AUC');
+  return {
+    caption: 'The same words in other layouts',
+    note: `${positives + negatives} trials${level === 'all' ? '' : ` of ${level}`}.${isCalibrated ? ` ${FALSE_MATCHES_NOTE}` : ''}`,
+    columns: [{ label: 'layout' }, { label: 'on' }, ...columns],
+    rows: [
+      ['as given', '', ...cells(original)],
+      ...layouts.flatMap(({ layout, both, one }) => [
+        [layout, 'both sides', ...cells(both)],
+        ['', 'one side', ...cells(one)],
+      ]),
+    ],
+  };
 }

@@ -1,7 +1,7 @@
 // Gives a model's vectors for documents and cuts of them, embedding only the texts that the cache lacks.
 import { chunks, reportProgress } from '@parlance/core';
 import type { Corpus, Document } from '@parlance/data';
-import type { Model, StoredModel, Transcript } from '@parlance/models';
+import type { Model, StoredModel, TextCondition, Transcript } from '@parlance/models';
 import { type VectorStore, contentKey } from './cache.js';
 import { type Cut, applyCut } from './cuts.js';
 import type { Job } from './job.js';
@@ -61,6 +61,16 @@ export class Embedder {
       const texts = documents.map((document) => this.#textOf(corpus, document, cut));
       const vectors = store ? texts.map((text) => store.get(contentKey(text))!) : await this.#embed(texts);
       documents.forEach(({ id }, index) => byId.set(id, vectors[index]));
+    }
+    return byId;
+  }
+
+  /** By document id: what the calibration needs to know of each text. */
+  async conditions(corpus: Corpus, { rows, cut }: VectorRequest): Promise<Map<string, TextCondition>> {
+    const byId = new Map<string, TextCondition>();
+    for await (const documents of this.#smallBatches(corpus, rows)) {
+      for (const document of documents)
+        byId.set(document.id, this.model.conditionOf(this.#textOf(corpus, document, cut), { trimmed: true }));
     }
     return byId;
   }

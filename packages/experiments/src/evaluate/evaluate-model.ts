@@ -1,12 +1,20 @@
 // From a model and a corpus to its figures.
-import { InputError, type TaskOptions } from '@parlance/core';
+import { InputError } from '@parlance/core';
 import type { Corpus, ScoredTrial, Trial } from '@parlance/data';
+import { describeHiddenDomains, findHiddenDomains } from '@parlance/data/internal';
 import { type Evaluation, type EvaluationOptions, evaluateScores } from '@parlance/eval';
-import { type Model, rowsOfTrials } from '@parlance/models';
+import { byLevel, evaluationSettings, hasBothClasses, measurableLevels } from '@parlance/eval/internal';
+import type { Model } from '@parlance/models';
+import { conditionsOf, embedDocuments, rowsOfTrials, scoreEmbedded } from '@parlance/models/internal';
 import { type Audit, auditScores } from '../audit/audit.js';
+import { pairScorer } from '../scoring/pair-scorer.js';
+import { affordableTrials } from '../scoring/rewritten.js';
 import { type HeldOutOptions, type SeenSpeakers, checkUnseen, heldOutTrials } from './held-out.js';
-import { pairScorer } from './pair-scorer.js';
+import { type LengthResult, checkLengths, measureLengths } from './lengths.js';
 import { type Retrieval, measureRetrieval } from './retrieval.js';
+import { withLabels } from './trial-labels.js';
+
+const USUAL_LENGTHS = [25, 100, 400];
 
 export interface ModelEvaluationOptions extends EvaluationOptions, HeldOutOptions {
   /** By default they are made from the corpus's test split. */
@@ -17,16 +25,26 @@ export interface ModelEvaluationOptions extends EvaluationOptions, HeldOutOption
   retrieval?: boolean;
   /** The values of k: 1, 5, 8 and 10 by default. */
   recallAt?: readonly number[];
+  /**
+   * Measures the same trials with every text cut to each of these numbers of words. `auto` takes those of 25, 100 and
+   * 400 that shorten a typical text, on a sample if the trials are many.
+   */
+  words?: readonly number[] | 'auto';
 }
 
 export interface ModelEvaluation extends Evaluation {
   trials: ScoredTrial[];
   seenSpeakers: SeenSpeakers;
+  /** Of the trials' texts. */
+  medianWords?: number;
+  lengths?: LengthResult[];
   retrieval?: Retrieval;
   audit?: Audit;
 }
 
 /**
+ * Scores trials of speakers that the model has not met, and measures them by level and by domain.
+ *
  * @example
  * const { levels, audit } = await evaluateModel(await loadModel('runs/speech'), await openCorpus('calls.arrow'), { audit: true });
  */
@@ -40,51 +58,38 @@ export async function evaluateModel(
       `The k of recall@k must be a whole number above 0, not ${options.recallAt.join(', ')}.`,
     );
   }
-  const unscored = withSpeakers(options.trials ?? heldOutTrials(model, corpus, options), corpus, options);
-  const seenSpeakers = checkUnseen(model, corpus, unscored, options);
-  // A dry run, so that trials which cannot be measured are refused before the slow part.
-  evaluateScores(
-    unscored.map((trial) => ({ ...trial, score: 0 })),
-    { resamples: 0, confidence: options.confidence, dcfPrior: options.dcfPrior },
-  );
-
+  const { words = [] } = options;
+  if (words !== 'auto') checkLengths(words);
+  const unscored = withLabels(options.trials ?? heldOutTrials(model, corpus, options), corpus, options);
   const rows = rowsOfTrials(corpus, unscored);
-  const scorePairs = await pairScorer(model, corpus, rows, options);
-  const scores = await scorePairs(unscored, 'scoring');
-  const trials = unscored.map((trial, index) => ({ ...trial, ...model.calibrated(scores[index]) }));
-  // PAN's measures judge the model's answers, in which its non-answer band is applied.
-  const answerOf = model.stored.calibration && ((trial: ScoredTrial) => model.answer(trial.score));
   const entries = rows.map((row) => corpus.entries[row]);
+  const seenSpeakers = checkUnseen(model, entries, options);
+  // These refuse what cannot be measured, before the slow part.
+  evaluationSettings(options);
+  measurableLevels(unscored);
+  if (!options.trials && !options.audit) {
+    const hidden = await findHiddenDomains(corpus, rows, options);
+    if (hidden) options.onWarning?.(describeHiddenDomains(hidden));
+  }
+
+  const embedded = await embedDocuments(model, corpus, rows, options);
+  const trials = await scoreEmbedded(model, corpus, unscored, [embedded, embedded], options);
+  const scorePairs = pairScorer(model, embedded, options);
+  // PAN's measures judge the model's answers, in which its non-answer band is applied.
+  const answerOf =
+    model.stored.calibration &&
+    ((trial: ScoredTrial) => model.answer(trial.score, conditionsOf(trial, embedded)));
+  const medianWords = Int32Array.from(entries, ({ wordCount }) => wordCount).sort()[entries.length >> 1];
+  const cuts = words === 'auto' ? USUAL_LENGTHS.filter((count) => count < medianWords) : words;
+  const cutTrials = words === 'auto' ? affordableTrials(unscored, options.seed) : unscored;
+  const canCut = cuts.length > 0 && byLevel(cutTrials).some(hasBothClasses);
   return {
     ...evaluateScores(trials, { ...options, answerOf }),
     trials,
     seenSpeakers,
+    medianWords,
+    lengths: canCut ? await measureLengths(model, corpus, cutTrials, cuts, options) : undefined,
     retrieval: options.retrieval === false ? undefined : await measureRetrieval(entries, scorePairs, options),
     audit: options.audit ? await auditScores(trials, corpus, { ...options, model, scorePairs }) : undefined,
   };
-}
-
-/** Fills in the speakers, and any missing `same`, from the corpus. */
-export function withSpeakers<T extends Trial & Partial<ScoredTrial>>(
-  trials: readonly T[],
-  corpus: Corpus,
-  task: TaskOptions = {},
-): T[] {
-  rowsOfTrials(corpus, trials);
-  const speakerOf = (id: string): string | undefined => corpus.entries[corpus.rowOf(id)!].speaker;
-  let contradicted = 0;
-  const completed = trials.map((trial) => {
-    const leftSpeaker = speakerOf(trial.left) ?? trial.leftSpeaker;
-    const rightSpeaker = speakerOf(trial.right) ?? trial.rightSpeaker;
-    const known = leftSpeaker !== undefined && rightSpeaker !== undefined;
-    const same = trial.same ?? (known ? leftSpeaker === rightSpeaker : undefined);
-    if (known && same !== (leftSpeaker === rightSpeaker)) contradicted++;
-    return { ...trial, same, leftSpeaker, rightSpeaker };
-  });
-  if (contradicted > 0) {
-    task.onWarning?.(
-      `In ${contradicted} of ${trials.length} trials, "same" contradicts the speakers in ${corpus.name}. The trials' labels are used.`,
-    );
-  }
-  return completed;
 }

@@ -9,7 +9,9 @@ import {
   makeTrials,
   withSplits,
 } from '@parlance/data';
-import { type Model, rowsOfTrials, withModelSplits } from '@parlance/models';
+import { lastingSpeaker } from '@parlance/data/internal';
+import type { Model } from '@parlance/models';
+import { withModelSplits } from '@parlance/models/internal';
 
 export interface HeldOutOptions extends TaskOptions, Pick<TrialOptions, 'seed' | 'match'> {
   /** `test` by default. */
@@ -18,21 +20,27 @@ export interface HeldOutOptions extends TaskOptions, Pick<TrialOptions, 'seed' |
   allowSeen?: boolean;
 }
 
-/** Trials from a split. In a corpus without splits, the test split is every speaker that the model has not met. */
+/** Trials from a split. In a domain without splits, the test split is every speaker that the model has not met. */
 export function heldOutTrials(model: Model, corpus: Corpus, options: HeldOutOptions): Trial[] {
   const { split = 'test', seed, match, onWarning } = options;
-  const trialsOf = (source: Corpus): Trial[] => makeTrials(source, { split, seed, match, onWarning });
-  if (corpus.entries.some((entry) => entry.split !== undefined)) return trialsOf(corpus);
+  const splitDomains = new Set(corpus.entries.filter((entry) => entry.split).map(({ domain }) => domain));
+  const lacksSplits = ({ domain }: DocumentEntry): boolean => !splitDomains.has(domain);
+  const trialsWith = (splitOf: (row: number) => Split | undefined): Trial[] => {
+    const splits = corpus.entries.map((entry, row) => (lacksSplits(entry) ? splitOf(row) : entry.split));
+    return makeTrials(withSplits(corpus, splits), { split, seed, match, onWarning });
+  };
+  if (!corpus.entries.some(lacksSplits)) return makeTrials(corpus, { split, seed, match, onWarning });
+  if (options.allowSeen && split === 'test') return trialsWith(() => split);
 
-  if (options.allowSeen && split === 'test')
-    return trialsOf(
-      withSplits(
-        corpus,
-        corpus.entries.map(() => split),
-      ),
-    );
-
-  const recovered = withModelSplits(corpus, model);
+  const recovered = withModelSplits(
+    withSplits(
+      corpus,
+      corpus.entries.map(() => undefined),
+    ),
+    model,
+  );
+  const recoveredTrials = (): Trial[] => trialsWith((row) => recovered.entries[row].split);
+  if (splitDomains.size > 0) return recoveredTrials();
   const countSpeakers = (entries: readonly DocumentEntry[]): number =>
     groupBy(entries, ({ speaker }) => speaker).size;
   const speakers = countSpeakers(corpus.entries);
@@ -52,7 +60,7 @@ export function heldOutTrials(model: Model, corpus: Corpus, options: HeldOutOpti
     throw new InputError(
       `No document of ${corpus.name} has a speaker. Give speakers to ingest, or labelled trials with --trials.`,
     );
-  return trialsOf(recovered);
+  return recoveredTrials();
 }
 
 export interface SeenSpeakers {
@@ -64,11 +72,10 @@ export interface SeenSpeakers {
 
 export function checkUnseen(
   model: Model,
-  corpus: Corpus,
-  trials: readonly Trial[],
+  entries: readonly DocumentEntry[],
   options: HeldOutOptions,
 ): SeenSpeakers {
-  const speakers = new Set(rowsOfTrials(corpus, trials).flatMap((row) => corpus.entries[row].speaker ?? []));
+  const speakers = new Set(entries.flatMap((entry) => lastingSpeaker(entry) ?? []));
   const train = model.seenSpeakers(speakers, 'train');
   const dev = model.seenSpeakers(speakers, 'dev');
   if (train.length > 0) {

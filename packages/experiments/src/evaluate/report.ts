@@ -2,20 +2,21 @@
 import type { ScoredTrial } from '@parlance/data';
 import {
   type Chart,
-  type PageSection,
+  type ChartPoint,
   detChart,
   distributionChart,
-  escapeHtml,
-  htmlFigure,
-  htmlPage,
+  lineChart,
   reliabilityChart,
   renderChart,
   rocChart,
   tableToHtml,
   tippettChart,
 } from '@parlance/eval';
+import { type PageSection, escapeHtml, htmlFigure, htmlPage } from '@parlance/eval/internal';
 import type { Audit } from '../audit/audit.js';
 import { auditTables } from '../audit/tables.js';
+import type { LengthResult } from './lengths.js';
+import { evaluationSummary } from './summary.js';
 import { type EvaluationFigures, evaluationTables } from './tables.js';
 import { type WorstTrial, describeWorstTrial } from './worst-trials.js';
 
@@ -33,6 +34,7 @@ export interface EvaluationReport extends EvaluationFigures {
 const EXCERPT_CHARACTERS = 20_000;
 
 const STYLE = `
+.summary { font-size: 17px; }
 .sides { display: grid; grid-template-columns: 1fr 1fr; gap: 16px; }
 .sides > div { min-width: 0; }
 .speech { max-height: 260px; padding: 8px 12px; overflow-y: auto; background: var(--tint); border-radius: 6px; font-size: 13px; }
@@ -42,17 +44,21 @@ const STYLE = `
 .check.warn { border-color: #e69f00; background: #fff6e5; }
 `;
 
-/** The page quotes transcripts only if `errors` holds their documents. */
+/** One HTML page with no scripts and no outside requests. It quotes transcripts only if `errors` holds their documents. */
 export async function evaluationPage(report: EvaluationReport): Promise<string> {
-  const { subject, audit, errors, warnings = [] } = report;
+  const { subject, lengths, audit, errors, warnings = [] } = report;
   const tables = evaluationTables(report).map(tableToHtml).join('');
   return htmlPage({
     title: 'Evaluation',
     subtitle: subject,
     style: STYLE,
-    body: warnings.map((warning) => `<p class="warning">${escapeHtml(warning)}</p>`).join('\n'),
+    body: [
+      ...evaluationSummary(report).map((paragraph) => `<p class="summary">${escapeHtml(paragraph)}</p>`),
+      ...warnings.map((warning) => `<p class="warning">${escapeHtml(warning)}</p>`),
+    ].join('\n'),
     sections: [
       { title: 'Measures', html: tables },
+      ...(lengths ? [await lengthSection(lengths, report)] : []),
       ...(await chartSections(report)),
       ...(audit ? [auditSection(audit)] : []),
       ...(errors?.length ? [errorsSection(errors)] : []),
@@ -60,16 +66,50 @@ export async function evaluationPage(report: EvaluationReport): Promise<string> 
   });
 }
 
-async function chartSections({ trials, against }: EvaluationReport): Promise<PageSection[]> {
+async function lengthSection(
+  lengths: readonly LengthResult[],
+  { levels, medianWords = 0 }: EvaluationReport,
+): Promise<PageSection> {
+  const isWholeLonger = medianWords > lengths.at(-1)!.words;
+  const cuts = [...lengths, ...(isWholeLonger ? [{ words: medianWords, levels }] : [])];
+  const points = cuts.flatMap(({ words: x, levels: own }) =>
+    own.flatMap(({ level: series, auc, aucInterval, cllr, cllrInterval }): ChartPoint[] => [
+      { panel: 'AUC (higher is better)', series, x, y: auc, low: aucInterval?.low, high: aucInterval?.high },
+      ...(cllr === undefined
+        ? []
+        : [
+            {
+              panel: 'Cllr (lower is better)',
+              series,
+              x,
+              y: cllr,
+              low: cllrInterval?.low,
+              high: cllrInterval?.high,
+            },
+          ]),
+    ]),
+  );
+  const chart = lineChart(points, {
+    x: { title: 'Words in each text', scale: 'log', ticks: cuts.map(({ words }) => words) },
+    y: { title: '' },
+    separateScales: true,
+    width: 380,
+    height: 250,
+  });
+  const note = `Guessing has an AUC of 0.5, and saying nothing a Cllr of 1.${isWholeLonger ? ' The last point is the whole texts, at their median length.' : ''}`;
+  return { title: 'Length', html: htmlFigure('The same trials, cut short', await renderChart(chart), note) };
+}
+
+async function chartSections(report: EvaluationReport): Promise<PageSection[]> {
   const labelled = (rows: readonly ScoredTrial[]): ScoredTrial[] =>
     rows.filter(({ same }) => same !== undefined);
-  const own = labelled(trials);
+  const [trials, against] = [labelled(report.trials), report.against && labelled(report.against)];
   const series = against
     ? [
-        { series: 'this', trials: own },
-        { series: 'other', trials: labelled(against) },
+        { series: 'this', trials },
+        { series: 'other', trials: against },
       ]
-    : [{ trials: own }];
+    : [{ trials }];
   const figure = async (caption: string, chart: Chart, note?: string): Promise<string> =>
     htmlFigure(caption, await renderChart(chart), note);
 
@@ -78,14 +118,14 @@ async function chartSections({ trials, against }: EvaluationReport): Promise<Pag
     await figure('DET', detChart(series), 'The EER is where a curve crosses the diagonal.'),
     await figure('Score distributions', distributionChart(series)),
   ];
-  const hasRatios = own.every(({ llr }) => llr !== undefined);
+  const hasRatios = trials.every(({ llr }) => llr !== undefined);
   const calibration: string[] = [];
   if (hasRatios) {
     const note =
       'Same-speaker trials left of 0, and different-speaker trials right of it, are misleading evidence.';
     calibration.push(await figure('Tippett plot', tippettChart(series), note));
   }
-  if (hasRatios || own.every(({ probability }) => probability !== undefined)) {
+  if (hasRatios || trials.every(({ probability }) => probability !== undefined)) {
     const note = 'Both classes weigh the same. A calibrated model follows the diagonal.';
     calibration.push(await figure('Reliability', reliabilityChart(series), note));
   }

@@ -1,33 +1,41 @@
 // An evaluation as tables, the same in the terminal and on the page.
 import type {
   Difference,
+  DomainResult,
   Evaluation,
-  Interval,
   LevelComparison,
   LevelResult,
   ReportTable,
   TableCell,
   TableColumn,
 } from '@parlance/eval';
+import {
+  FALSE_MATCHES,
+  FALSE_MATCHES_NOTE,
+  figureColumns,
+  percent,
+  percentCell,
+  withInterval,
+} from '../scoring/cells.js';
+import type { LengthResult } from './lengths.js';
 import type { Retrieval } from './retrieval.js';
 
 /** What was measured, from a model or from its scores alone. */
 export interface EvaluationFigures extends Evaluation {
+  medianWords?: number;
+  lengths?: LengthResult[];
   retrieval?: Retrieval;
   comparison?: LevelComparison[];
 }
 
-export const figureColumns = (...labels: string[]): TableColumn[] =>
-  labels.map((label) => ({ label, digits: 3 }));
-
-export const withInterval = (value: number | undefined, interval: Interval | undefined): TableCell =>
-  value === undefined ? undefined : { value, interval };
-
+/** For `tableToMarkdown`, `tableToHtml` and the like. */
 export function evaluationTables(figures: EvaluationFigures): ReportTable[] {
-  const { levels, settings, retrieval, comparison } = figures;
+  const { levels, domains, lengths, settings, retrieval, comparison } = figures;
   return [
     discriminationTable(figures),
     ...(levels.some(({ calibrationError }) => calibrationError) ? [calibrationTable(levels)] : []),
+    ...(domains ? [domainTable(domains)] : []),
+    ...(lengths ? [lengthTable(lengths)] : []),
     ...(levels.some(({ pan }) => pan) ? [panTable(levels, settings.edition)] : []),
     ...(retrieval ? [retrievalTable(retrieval)] : []),
     ...(comparison ? [comparisonTable(comparison)] : []),
@@ -72,16 +80,66 @@ function describeIntervals({ levels, settings }: Evaluation): string {
 function calibrationTable(levels: readonly LevelResult[]): ReportTable {
   return {
     caption: 'Calibration',
-    note: 'Lower is better. Cllr is 1 for a model that says nothing; its excess over min Cllr is lost to calibration.',
-    columns: [{ label: 'level' }, ...figureColumns('Cllr', 'min Cllr', 'ECE', 'MCE')],
-    rows: levels.map(({ level, cllr, cllrInterval, minCllr, calibrationError }) => [
+    note:
+      'Lower is better. Cllr is 1 for a model that says nothing; its excess over min Cllr is lost to calibration. ' +
+      FALSE_MATCHES_NOTE,
+    columns: [{ label: 'level' }, ...figureColumns('Cllr', 'min Cllr', 'ECE', 'MCE'), FALSE_MATCHES],
+    rows: levels.map(({ level, cllr, cllrInterval, minCllr, calibrationError, falseMatchRate }) => [
       level,
       withInterval(cllr, cllrInterval),
       minCllr,
       calibrationError?.expected,
       calibrationError?.maximum,
+      percentCell(falseMatchRate),
     ]),
   };
+}
+
+function domainTable(domains: readonly DomainResult[]): ReportTable {
+  return {
+    caption: 'By domain',
+    ...partsTable(
+      'domain',
+      domains.map(({ domain, levels }) => [domain, levels]),
+    ),
+  };
+}
+
+function lengthTable(lengths: readonly LengthResult[]): ReportTable {
+  const short = lengths.filter(({ shorter }) => shorter >= 0.005);
+  const shares = short.map(({ words, shorter }) => `${percent(shorter)} at ${words}`).join(', ');
+  return {
+    caption: 'By length',
+    note: `Each text is cut to its first words.${shares && ` Some were shorter already: ${shares}.`}`,
+    ...partsTable(
+      'words',
+      lengths.map(({ words, levels }) => [words, levels]),
+    ),
+  };
+}
+
+function partsTable(
+  label: string,
+  parts: [string | number, LevelResult[]][],
+): Pick<ReportTable, 'columns' | 'rows'> {
+  const isCalibrated = parts.some(([, levels]) => levels.some(({ cllr }) => cllr !== undefined));
+  const columns: TableColumn[] = [
+    ...[label, 'level', 'same', 'different'].map((name) => ({ label: name })),
+    ...figureColumns('AUC', 'EER'),
+    ...(isCalibrated ? [...figureColumns('Cllr'), FALSE_MATCHES] : []),
+  ];
+  const rows = parts.flatMap(([name, levels]) =>
+    levels.map((result) =>
+      [
+        ...[name, result.level, result.positives, result.negatives],
+        withInterval(result.auc, result.aucInterval),
+        result.eer,
+        withInterval(result.cllr, result.cllrInterval),
+        percentCell(result.falseMatchRate),
+      ].slice(0, columns.length),
+    ),
+  );
+  return { columns, rows };
 }
 
 function panTable(levels: readonly LevelResult[], edition: number): ReportTable {

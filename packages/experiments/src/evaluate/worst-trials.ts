@@ -1,5 +1,5 @@
 // The trials that a model got most wrong.
-import { InputError, groupBy } from '@parlance/core';
+import { InputError } from '@parlance/core';
 import type { Corpus, Document, ScoredTrial } from '@parlance/data';
 
 export interface WorstTrial extends ScoredTrial {
@@ -20,12 +20,8 @@ export async function worstTrials(
   if (!Number.isInteger(count) || count < 0) {
     throw new InputError(`The number of errors to show must be a whole number, 0 or more, not ${count}.`);
   }
-  const labelled = trials.filter(({ same }) => same !== undefined);
-  const distinct = [
-    ...groupBy(labelled, ({ left, right }) => JSON.stringify([left, right].sort())).values(),
-  ].map(([first]) => first);
-  const ascending = distinct.sort((one, other) => one.score - other.score);
-  const candidates = [...misplaced(ascending, true), ...misplaced(ascending.toReversed(), false)];
+  const ascending = distinctPairs(trials).sort((one, other) => one.score - other.score);
+  const candidates = [...misplaced(ascending, true, count), ...misplaced(ascending.reverse(), false, count)];
   const worst = candidates.sort((one, other) => other.outrankedBy - one.outrankedBy).slice(0, count);
   if (!corpus) return worst;
   for (const trial of worst) {
@@ -35,19 +31,34 @@ export async function worstTrials(
   return worst;
 }
 
-/** The trials of one class that rank behind some of the other. `ordered` starts at that class's wrong end. */
-function misplaced(ordered: readonly ScoredTrial[], same: boolean): WorstTrial[] {
+/** The first labelled trial of each two documents. */
+function distinctPairs(trials: readonly ScoredTrial[]): ScoredTrial[] {
+  const partners = new Map<string, Set<string>>();
+  return trials.filter(({ left, right, same }) => {
+    const [first, second] = left < right ? [left, right] : [right, left];
+    const known = partners.get(first) ?? new Set();
+    if (same === undefined || known.has(second)) return false;
+    partners.set(first, known.add(second));
+    return true;
+  });
+}
+
+/** Some `count` trials of one class that rank behind the most of the other. `ordered` starts at that class's wrong end. */
+function misplaced(ordered: readonly ScoredTrial[], same: boolean, count: number): WorstTrial[] {
   const others = ordered.filter((trial) => trial.same !== same).length;
-  let ahead = others;
-  return [...groupBy(ordered, ({ score }) => score).values()].flatMap((tied) => {
-    const own = tied.filter((trial) => trial.same === same);
-    const tiedOthers = tied.length - own.length;
+  const found: WorstTrial[] = [];
+  for (let start = 0, end = 0, ahead = others; start < ordered.length && found.length < count; start = end) {
+    do end++;
+    while (ordered[end]?.score === ordered[start].score);
+    const own = ordered.slice(start, end).filter((trial) => trial.same === same);
+    const tiedOthers = end - start - own.length;
     ahead -= tiedOthers;
     const outrankedBy = (ahead + tiedOthers / 2) / others;
-    return outrankedBy > 0
-      ? own.map((trial): WorstTrial => ({ ...trial, kind: same ? 'miss' : 'false alarm', outrankedBy }))
-      : [];
-  });
+    if (!(outrankedBy > 0)) break;
+    for (const trial of own.slice(0, count))
+      found.push({ ...trial, kind: same ? 'miss' : 'false alarm', outrankedBy });
+  }
+  return found;
 }
 
 export interface ErrorText {

@@ -1,6 +1,7 @@
 // Scores trials. Each document is embedded once, however many trials hold it.
 import { InputError, type TaskOptions, reportProgress } from '@parlance/core';
 import type { Corpus, ScoredTrial, Trial } from '@parlance/data';
+import type { PairCondition, TextCondition } from '../calibration/condition.js';
 import type { Scorer } from '../parts.js';
 import type { Model } from './model.js';
 
@@ -11,25 +12,58 @@ export interface ScoreOptions extends TaskOptions {
   prior?: number;
 }
 
-/** The trials in the same order, with scores, and with speakers where the corpus knows them. */
+/** Documents that are ready to be scored, by id. */
+export type Embedded = ReadonlyMap<string, { prepared: unknown; condition: TextCondition }>;
+
+/** The trials in the same order, with scores, and with speakers and domains where the corpus knows them. */
 export async function scoreTrials(
   model: Model,
   corpus: Corpus,
   trials: readonly Trial[],
   options: ScoreOptions = {},
 ): Promise<ScoredTrial[]> {
-  const prepared = new Map<string, unknown>();
-  for await (const { ids, vectors } of model.embedCorpus(corpus, rowsOfTrials(corpus, trials), options)) {
-    ids.forEach((id, index) => prepared.set(id, model.scorer.prepare(vectors[index])));
+  const embedded = await embedDocuments(model, corpus, rowsOfTrials(corpus, trials), options);
+  return scoreEmbedded(model, corpus, trials, [embedded, embedded], options);
+}
+
+export async function embedDocuments(
+  model: Model,
+  corpus: Corpus,
+  rows: readonly number[],
+  options: TaskOptions & { onVector?: (id: string, vector: Float32Array) => void },
+): Promise<Embedded> {
+  const embedded = new Map<string, { prepared: unknown; condition: TextCondition }>();
+  for await (const { ids, vectors, conditions } of model.embedCorpus(corpus, rows, options)) {
+    ids.forEach((id, index) => {
+      embedded.set(id, { prepared: model.scorer.prepare(vectors[index]), condition: conditions[index] });
+      options.onVector?.(id, vectors[index]);
+    });
   }
-  const scores = await comparePrepared(model.scorer, prepared, trials, options);
-  const speakerOf = (id: string): string | undefined => corpus.entries[corpus.rowOf(id)!].speaker;
-  return trials.map(({ level, left, right, same }, index) => ({
-    ...{ level, left, right, same },
-    ...model.calibrated(scores[index], options.prior),
-    leftSpeaker: speakerOf(left),
-    rightSpeaker: speakerOf(right),
-  }));
+  return embedded;
+}
+
+/** As `scoreTrials`. The two sides may have been embedded in different forms. */
+export async function scoreEmbedded(
+  model: Model,
+  corpus: Corpus,
+  trials: readonly Trial[],
+  [lefts, rights]: readonly [Embedded, Embedded],
+  options: ScoreOptions,
+): Promise<ScoredTrial[]> {
+  return mapTrials(trials, options, ({ id, level, left, right, same }) => {
+    const [one, other] = [lefts.get(left)!, rights.get(right)!];
+    const score = model.scorer.compare(one.prepared, other.prepared);
+    const { llr, probability } = model.calibrated(score, options.prior, [one.condition, other.condition]);
+    const { speaker: leftSpeaker, domain: leftDomain } = corpus.entries[corpus.rowOf(left)!];
+    const { speaker: rightSpeaker, domain: rightDomain } = corpus.entries[corpus.rowOf(right)!];
+    const domain = leftDomain === rightDomain ? leftDomain : undefined;
+    // One literal, because an object that is built up in steps takes twice the memory.
+    return { id, level, left, right, same, score, llr, probability, leftSpeaker, rightSpeaker, domain };
+  });
+}
+
+export function conditionsOf({ left, right }: Trial, embedded: Embedded): PairCondition {
+  return [embedded.get(left)!.condition, embedded.get(right)!.condition];
 }
 
 /** One score for each trial, from vectors by document id. */
@@ -45,7 +79,9 @@ export async function scoreVectors(
     if (!vector) throw new InputError(`A trial names the document "${id}", which has no vector.`);
     prepared.set(id, scorer.prepare(vector));
   }
-  return comparePrepared(scorer, prepared, trials, options);
+  return mapTrials(trials, options, ({ left, right }) =>
+    scorer.compare(prepared.get(left), prepared.get(right)),
+  );
 }
 
 /** The rows of the documents that the trials name, ascending. */
@@ -65,19 +101,19 @@ export function rowsOfTrials(corpus: Corpus, trials: readonly Trial[]): number[]
   return [...rows].sort((one, other) => one - other);
 }
 
-async function comparePrepared(
-  scorer: Scorer,
-  prepared: ReadonlyMap<string, unknown>,
+/** `trials.map`, with progress. `task` names the work. */
+export async function mapTrials<Result>(
   trials: readonly Trial[],
   options: TaskOptions,
-): Promise<number[]> {
-  const scores: number[] = [];
-  for (const { left, right } of trials) {
-    if (scores.length % TRIALS_BETWEEN_REPORTS === 0) {
-      await reportProgress(options, { task: 'scoring', done: scores.length, total: trials.length });
-    }
-    scores.push(scorer.compare(prepared.get(left), prepared.get(right)));
+  resultOf: (trial: Trial) => Result,
+  task = 'scoring',
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const trial of trials) {
+    if (results.length % TRIALS_BETWEEN_REPORTS === 0)
+      await reportProgress(options, { task, done: results.length, total: trials.length });
+    results.push(resultOf(trial));
   }
-  options.onProgress?.({ task: 'scoring', done: trials.length, total: trials.length });
-  return scores;
+  options.onProgress?.({ task, done: trials.length, total: trials.length });
+  return results;
 }

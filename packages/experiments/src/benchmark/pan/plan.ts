@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { chunks, reportProgress, writeAtomic, writeFileAtomic } from '@parlance/core';
 import { type ScoredTrial, writePanAnswers, writeScores, writeTrials } from '@parlance/data';
-import { type Model, rowsOfTrials, scoreVectors } from '@parlance/models';
+import { type Model, scoreVectors } from '@parlance/models';
+import { rowsOfTrials } from '@parlance/models/internal';
 import { contentKey } from '../cache.js';
 import { labelOf } from '../config-parts.js';
 import { type Contender, obtainContender, refuseSeenSpeakers, withModel } from '../contender.js';
@@ -85,11 +86,11 @@ async function answerPairs(
     });
     scores.push(...own);
   }
-  return withSpeakers(corpus, pairs, scores).map((pair) => ({
-    ...pair,
-    ...model.calibrated(pair.score),
-    value: model.answer(pair.score),
-  }));
+  const conditions = await embedder.conditions(corpus, { rows: rowsOfTrials(corpus, pairs) });
+  return withSpeakers(corpus, pairs, scores).map((pair) => {
+    const own = [conditions.get(pair.left)!, conditions.get(pair.right)!] as const;
+    return { ...pair, ...model.calibrated(pair.score, undefined, own), value: model.answer(pair.score, own) };
+  });
 }
 
 function outputsOf(

@@ -1,7 +1,8 @@
 // One model's scores on the test trials of one style, under each condition that the cache does not have yet.
 import { groupBy } from '@parlance/core';
 import { type Corpus, memoryCorpus } from '@parlance/data';
-import { type Model, loadScorer, rowsOfTrials, scoreVectors } from '@parlance/models';
+import { type Model, loadScorer, scoreVectors } from '@parlance/models';
+import { rowsOfTrials } from '@parlance/models/internal';
 import { fitMlpScorer, fitModel } from '@parlance/train';
 import { type Contender, recipeOf, withModel } from '../contender.js';
 import { applyCut, describeCut } from '../cuts.js';
