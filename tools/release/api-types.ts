@@ -103,7 +103,7 @@ class Describer {
       const isGeneric = (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Reference;
       const { typeParameters = [] } = isGeneric ? (type as ts.TypeReference).target : {};
       const given = isGeneric ? checker.getTypeArguments(type as ts.TypeReference) : [];
-      const name = type.symbol.flags & ts.SymbolFlags.Module ? 'module' : type.symbol.name;
+      const name = type.symbol.flags & ts.SymbolFlags.Module ? 'module' : stableName(type.symbol);
       return { kind: 'foreign', name, arguments: indices(given.slice(0, typeParameters.length)) };
     }
     return this.#describeObject(type);
@@ -117,7 +117,7 @@ class Describer {
     });
     const members: ObjectNode['members'] = {};
     for (const property of type.getProperties().filter(isPublic))
-      members[property.name.replace(/@\d+$/, '')] = slot(
+      members[stableName(property)] = slot(
         property,
         !!(property.flags & ts.SymbolFlags.Optional),
       );
@@ -133,6 +133,11 @@ class Describer {
     const isInstance = !!((type.getSymbol()?.flags ?? 0) & ts.SymbolFlags.Class);
     return { kind: 'object', isInstance, members, signatures };
   }
+}
+
+/** The compiler numbers such members as `Symbol.iterator` anew in each run. */
+function stableName({ name }: ts.Symbol): string {
+  return name.replace(/@\d+$/, '');
 }
 
 function isForeign(symbol: ts.Symbol | undefined): boolean {

@@ -80,7 +80,7 @@ test('evaluate prints its tables, the audit and the worst trial', async () => {
   const { code, stdout } = await cli(`evaluate ${INPUTS} --audit --errors 1 --resamples 20 --words 30,100`);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /^Made to decide[^]*30 words a side[^]*harder .* 0\.\d{3} \[0\.\d{3}, [01]\.\d{3}\][^]*recall@8[^]*same-topic control: AUC is[^]*(Miss|False alarm) on/,
+    /^Made to decide[^]*By length[^]* 30 .*harder .* 0\.\d{3} \[0\.\d{3}, [01]\.\d{3}\][^]*recall@8[^]*same-topic control: AUC is[^]*(Miss|False alarm) on/,
   );
 });
 

@@ -1,6 +1,7 @@
 // The data model: what one speaker said in one conversation, or one written text.
 import type { Trimming } from './text/trim.js';
 
+/** A model is fitted on `train`, selected and calibrated on `dev`, and measured on `test`. */
 export const SPLITS = ['train', 'dev', 'test'] as const;
 export type Split = (typeof SPLITS)[number];
 
@@ -21,6 +22,7 @@ export interface DocumentLabels {
   split?: Split;
 }
 
+/** What one speaker said in one conversation, or one written text. */
 export interface Document extends DocumentLabels {
   utterances: string[];
   meta?: Record<string, unknown>;

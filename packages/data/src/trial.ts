@@ -1,3 +1,4 @@
+/** How far topic is turned against the model, from not at all to two sides of one conversation. */
 export const LEVELS = ['base', 'hard', 'harder'] as const;
 export type Level = (typeof LEVELS)[number];
 
@@ -11,6 +12,7 @@ export interface Trial {
   same?: boolean;
 }
 
+/** A row of a scores file. */
 export interface ScoredTrial extends Trial {
   /** Higher means same speaker. */
   score: number;

@@ -12,6 +12,7 @@ import {
 } from './statistics/bootstrap.js';
 import { type TestResult, pairedTTest, wilcoxonTest } from './statistics/paired-tests.js';
 
+/** One measure of two models. */
 export interface Difference {
   first: number;
   second: number;
@@ -25,6 +26,7 @@ export interface Difference {
   wilcoxon?: TestResult;
 }
 
+/** Two models on the trials of one level. */
 export interface LevelComparison {
   level: LevelName;
   resampled: 'speakers' | 'trials';

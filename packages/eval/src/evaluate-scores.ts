@@ -63,6 +63,7 @@ export interface DomainResult {
   levels: LevelResult[];
 }
 
+/** The figures of a set of trials, and the settings that they were measured with. */
 export interface Evaluation {
   levels: LevelResult[];
   /** The same measures within each domain, if the trials have several. */

@@ -35,5 +35,19 @@ export {
   type BootstrapOptions,
   type Interval,
 } from './statistics/bootstrap.js';
-export { probit } from './statistics/distributions.js';
 export { type TestResult, pairedTTest, wilcoxonTest } from './statistics/paired-tests.js';
+
+export {
+  /** @deprecated Only Parlance itself needs it, from `eval/internal`. */
+  type Page,
+  /** @deprecated Only Parlance itself needs it, from `eval/internal`. */
+  type PageSection,
+  /** @deprecated Only Parlance itself needs it, from `eval/internal`. */
+  escapeHtml,
+  /** @deprecated Only Parlance itself needs it, from `eval/internal`. */
+  htmlFigure,
+  /** @deprecated Only Parlance itself needs it, from `eval/internal`. */
+  htmlPage,
+  /** @deprecated Only Parlance itself needs it, from `eval/internal`. */
+  probit,
+} from './internal.js';

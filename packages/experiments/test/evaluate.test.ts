@@ -64,9 +64,10 @@ test("every ratio and answer is given the two texts' conditions", async () => {
 });
 
 test('a length gives the figures of texts that were cut beforehand', async () => {
-  const { lengths, trials } = await evaluateModel(model, corpus, { ...quick, words: [5000, 40] });
+  const steep = await openModel({ ...model.stored, calibration: { scale: 9, offset: -3, prior: 0.5 } });
+  const { lengths, trials } = await evaluateModel(steep, corpus, { ...quick, words: [5000, 40] });
   const cut = memoryCorpus(documents.map((row) => ({ ...row, utterances: cropWords(row.utterances, 40) })));
-  const base = (await scoreTrials(model, cut, trials)).filter(({ level }) => level === 'base');
+  const base = (await scoreTrials(steep, cut, trials)).filter(({ level }) => level === 'base');
   const same = base.map((trial) => trial.same!);
   expect(lengths).toMatchObject([
     { words: 40, shorter: 0 },

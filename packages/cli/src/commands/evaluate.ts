@@ -33,7 +33,7 @@ type Arguments = ArgumentsOf<typeof evaluateSpec>;
 type Flag = keyof Arguments;
 
 const SOURCES = ['model', 'scores', 'answers'] as const;
-const MODEL_FLAGS: Flag[] = ['split', 'match', 'words', 'recall-at', 'plugin'];
+const MODEL_FLAGS: Flag[] = ['split', 'match', 'words', 'recall-at', 'plugin', 'allow-changed-plugin'];
 const EXCERPT_CHARACTERS = 600;
 
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {

@@ -38,6 +38,7 @@ export interface CorpusDescription extends CorpusCounts {
   hash: string;
 }
 
+/** What `parlance inspect` shows: the counts of a corpus and of each split. No text is read. */
 export function describeCorpus(corpus: Corpus): CorpusDescription {
   const { entries } = corpus;
   const bySplit = groupBy(entries, ({ split }) => split);

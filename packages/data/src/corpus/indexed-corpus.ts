@@ -30,6 +30,7 @@ export function labelsOf(source: DocumentLabels): DocumentLabels {
   return labels;
 }
 
+/** A corpus over these labels and any store of text, such as a database or a changed view of another corpus. */
 export function indexedCorpus(
   name: string,
   trimming: Trimming,

@@ -8,8 +8,8 @@ import type { Corpus } from './corpus.js';
 import { type Content, indexedCorpus } from './indexed-corpus.js';
 
 /**
- * The documents of each corpus in turn. One without a domain gets its file's name as its domain. An id that two
- * corpora both use becomes `file/id`, and a speaker or conversation that they use in different domains becomes
+ * The documents of each corpus in turn. One without a domain gets its file's name as its domain. If corpora share
+ * an id, all their ids become `file/id`. A speaker or conversation that they use in different domains becomes
  * `domain/name`. Closing the result closes them all.
  */
 export function joinCorpora(corpora: readonly Corpus[]): Corpus {
@@ -100,12 +100,13 @@ function keepApart(
     (entries, source) => new Map(entries.toReversed().map((entry) => [entry[label], scopeOf(entry, source)])),
   );
   sources.forEach((entries, source) => {
-    for (const entry of entries) {
-      const value = entry[label];
-      const scope = scopes[source].get(value)!;
-      if (value === undefined || scopes.every((other) => (other.get(value) ?? scope) === scope)) continue;
-      if (label === 'speaker') entry.sourceSpeaker ??= value;
-      entry[label] = `${scope}/${value}`;
+    const own = scopes[source];
+    const clashes = ({ [label]: value }: DocumentEntry): boolean =>
+      value !== undefined && scopes.some((other) => other.has(value) && other.get(value) !== own.get(value));
+    // Trials and splits are drawn in order of id, which renaming only some would change.
+    for (const entry of label === 'id' && entries.some(clashes) ? entries : entries.filter(clashes)) {
+      if (label === 'speaker') entry.sourceSpeaker ??= entry.speaker;
+      entry[label] = `${own.get(entry[label])}/${entry[label]}`;
     }
   });
 }

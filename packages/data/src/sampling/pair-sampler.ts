@@ -18,6 +18,7 @@ import { TopicPool } from './topic-pool.js';
 
 const probability = z.number().min(0).max(1).default(0.5);
 
+/** Checks the settings of `pairSampler` and fills in defaults: `pairSamplerSchema.parse({ kind: 'pairs' })`. */
 export const pairSamplerSchema = z.strictObject({
   kind: z.literal('pairs'),
   pairs: z.int().min(1).default(40).describe('Pairs in a batch'),

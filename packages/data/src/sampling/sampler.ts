@@ -13,6 +13,7 @@ export interface Sample {
 /** Samples 2k and 2k + 1 are a drawn pair. Every batch of a sampler has the same number of samples. */
 export type Batch = Sample[];
 
+/** One pass over the training documents. */
 export interface Epoch {
   batches: Batch[];
   /** Logged with the epoch's metrics, such as the number of pairs in each class. */
@@ -22,6 +23,7 @@ export interface Epoch {
 /** Version 1 drew every document in every epoch, however many of them one speaker had. */
 export const SAMPLER_VERSION = 2;
 
+/** Decides which documents the training loop sees together. */
 export interface Sampler {
   /** Raised when the same seed comes to give other batches. A run records it. */
   readonly version?: number;

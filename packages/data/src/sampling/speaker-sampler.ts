@@ -15,6 +15,7 @@ import {
   unlabelledSchema,
 } from './sampler.js';
 
+/** Checks the settings of `speakerSampler` and fills in defaults: `speakerSamplerSchema.parse({ kind: 'speakers' })`. */
 export const speakerSamplerSchema = z.strictObject({
   kind: z.literal('speakers'),
   speakers: z.int().min(2).default(32).describe('Speakers in a batch, each with two documents'),

@@ -15,6 +15,7 @@ export interface RetrievalMeasures {
   recall: { k: number; value: number }[];
 }
 
+/** Where the right candidate comes among the scores of one query, for `retrievalMeasures`. */
 export function placingOf(scores: ArrayLike<number>, target: number): Placing {
   const placing = { better: 0, tied: -1 };
   for (let candidate = 0; candidate < scores.length; candidate++) {

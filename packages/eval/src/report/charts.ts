@@ -40,10 +40,12 @@ export type Fragment = Record<string, unknown>;
 
 const PANELS_PER_ROW = 3;
 
+/** Points joined by a line for each series. `renderChart` draws it. */
 export function lineChart(points: readonly ChartPoint[], options: ChartOptions): Chart {
   return pointChart(points, options, { type: 'line', point: { size: 28 } });
 }
 
+/** Points with a colour for each series. `renderChart` draws it. */
 export function scatterChart(points: readonly ChartPoint[], options: ChartOptions): Chart {
   return pointChart(points, options, { type: 'point', filled: true, size: 60, opacity: 0.85 });
 }

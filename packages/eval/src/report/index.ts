@@ -9,7 +9,6 @@ export {
   scatterChart,
   trainingChart,
 } from './charts.js';
-export { type Page, type PageSection, escapeHtml, htmlFigure, htmlPage } from './page.js';
 export { type Chart, renderChart } from './render-chart.js';
 export {
   type ScoreSeries,

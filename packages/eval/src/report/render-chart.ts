@@ -32,6 +32,8 @@ const STYLE: Config = {
 };
 
 /**
+ * The chart as SVG text.
+ *
  * @example
  * const svg = await renderChart(rocChart([{ series: 'tfidf', trials }]));
  */

@@ -2,6 +2,7 @@
 import { escapeHtml, htmlFigure } from './page.js';
 import { type ReportTable, type ShownCell, type TableColumn, layOut } from './table.js';
 
+/** A `<figure>`, with all text escaped. */
 export function tableToHtml(table: ReportTable): string {
   const { columnGroups, numeric, rowGroups } = layOut(table);
   const edges = columnGroups.flatMap(({ items }, group) => items.map((_, index) => group > 0 && index === 0));
@@ -32,6 +33,7 @@ export function tableToHtml(table: ReportTable): string {
   return htmlFigure(table.caption, `<table>\n<thead>${head}</thead>${bodies.join('')}</table>`, table.note);
 }
 
+/** A table in GitHub's Markdown, with all text escaped. */
 export function tableToMarkdown(table: ReportTable): string {
   const { numeric, rowGroups } = layOut(table);
   const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;

@@ -20,6 +20,7 @@ export interface TableRow {
   cells: readonly TableCell[];
 }
 
+/** A table as data, for `tableToHtml`, `tableToMarkdown`, `tableToLatex` and `tableToJson`. */
 export interface ReportTable {
   caption?: string;
   note?: string;

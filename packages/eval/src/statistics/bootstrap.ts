@@ -8,6 +8,7 @@ import { type Ranking, type Tally, rank } from '../metrics/ranking.js';
 import { quantile } from './distributions.js';
 import { Resampler } from './resampler.js';
 
+/** What a bootstrap can resample: see `BootstrapOptions.method`. */
 export const BOOTSTRAP_METHODS = ['speakers', 'trials', 'paper'] as const;
 export type BootstrapMethod = (typeof BOOTSTRAP_METHODS)[number];
 

@@ -21,6 +21,7 @@ export interface AuditOptions extends BootstrapOptions, TaskOptions {
   scorePairs?: PairScorer;
 }
 
+/** The checks, and the measurements behind them. */
 export interface Audit extends Measurements {
   /** `pass` if no check warns. Some may have been skipped. */
   verdict: 'pass' | 'warn';

@@ -23,6 +23,7 @@ export interface BenchmarkChanges {
 
 const SHIPPED = fileURLToPath(new URL('../../configs', import.meta.url));
 
+/** The names that `loadBenchmark` takes in place of a file. */
 export function builtInBenchmarks(): string[] {
   return readdirSync(SHIPPED).map((file) => basename(file, '.yaml'));
 }

@@ -43,6 +43,7 @@ export interface BenchmarkResult {
  * const config = await loadBenchmark('swda', { data: 'swda', only: ['tfidf', 'pangrams'] });
  * const { metrics } = await runBenchmark(config, { out: 'results/swda' });
  */
+/** Trains and measures the models of a config, and writes the tables and the page. A second run reuses what is done. */
 export async function runBenchmark(
   config: BenchmarkConfig,
   options: BenchmarkOptions,

@@ -32,6 +32,7 @@ export interface ModelEvaluationOptions extends EvaluationOptions, HeldOutOption
   words?: readonly number[] | 'auto';
 }
 
+/** The figures, and the scored trials behind them. */
 export interface ModelEvaluation extends Evaluation {
   trials: ScoredTrial[];
   seenSpeakers: SeenSpeakers;

@@ -8,6 +8,7 @@ import { embedRewritten } from '../scoring/rewritten.js';
 
 const MAX_LENGTHS = 20;
 
+/** The figures with every text cut to its first `words`. */
 export interface LengthResult {
   words: number;
   /** The share of the texts that had fewer words to begin with, and were left whole. */

@@ -20,6 +20,7 @@ import { evaluationSummary } from './summary.js';
 import { type EvaluationFigures, evaluationTables } from './tables.js';
 import { type WorstTrial, describeWorstTrial } from './worst-trials.js';
 
+/** What `evaluationPage` shows: the result of `evaluateModel` or `evaluateScores`, and any extras. */
 export interface EvaluationReport extends EvaluationFigures {
   /** What was evaluated, and on what. */
   subject: string;

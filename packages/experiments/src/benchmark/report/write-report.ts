@@ -8,16 +8,8 @@ import {
   writeFileAtomic,
   writeJsonAtomic,
 } from '@parlance/core';
-import {
-  escapeHtml,
-  htmlFigure,
-  htmlPage,
-  renderChart,
-  tableToHtml,
-  tableToJson,
-  tableToLatex,
-  tableToMarkdown,
-} from '@parlance/eval';
+import { renderChart, tableToHtml, tableToJson, tableToLatex, tableToMarkdown } from '@parlance/eval';
+import { escapeHtml, htmlFigure, htmlPage } from '@parlance/eval/internal';
 import type { Block, Section } from './outline.js';
 
 export const REPORT_FILES = {
