@@ -117,10 +117,7 @@ class Describer {
     });
     const members: ObjectNode['members'] = {};
     for (const property of type.getProperties().filter(isPublic))
-      members[stableName(property)] = slot(
-        property,
-        !!(property.flags & ts.SymbolFlags.Optional),
-      );
+      members[stableName(property)] = slot(property, !!(property.flags & ts.SymbolFlags.Optional));
     const indexed = type.getStringIndexType();
     if (indexed) members['[key]'] = { type: this.indexOf(indexed), optional: true };
     const signatures = [...type.getCallSignatures(), ...type.getConstructSignatures()].map((signature) => ({

@@ -12,11 +12,14 @@ import { typeBreaks } from './type-breaks.js';
 
 const released = (name: string) => JSON.parse(readFileSync(join(FIXTURES, 'api', name), 'utf8'));
 const folder = scratchFolder();
+const PLUGIN_TYPES = ['Plugin', 'EncoderPlugin', 'Architecture', 'Loss'].map((name) => `train: type ${name}`);
 
 test('every released export has a compatible type', () => {
   const types: ApiTypes = released('types.json');
   const packages = new Set(Object.keys(types.exports).map((name) => name.split(':')[0]));
-  expect(typeBreaks(types, describeTypes(entryPoints(process.cwd(), [...packages])))).toEqual([]);
+  expect(typeBreaks(types, describeTypes(entryPoints(process.cwd(), [...packages])), PLUGIN_TYPES)).toEqual(
+    [],
+  );
 });
 
 test('every released command and flag is still accepted', () => {

@@ -7,12 +7,13 @@ type Flow = 'gives' | 'takes';
 
 const OPPOSITE = { gives: 'takes', takes: 'gives' } as const;
 
-/** One line for each export that no longer does what it did. */
-export function typeBreaks(released: ApiTypes, current: ApiTypes): string[] {
+/** One line for each export that no longer does what it did. `written` names the types that users implement. */
+export function typeBreaks(released: ApiTypes, current: ApiTypes, written: readonly string[] = []): string[] {
   const comparison = new Comparison(released.types, current.types);
   return Object.entries(released.exports).flatMap(([name, before]) => {
     const after = current.exports[name];
-    const problem = after === undefined ? ' is gone' : comparison.types(before, after, 'gives');
+    const flow = written.includes(name) ? 'takes' : 'gives';
+    const problem = after === undefined ? ' is gone' : comparison.types(before, after, flow);
     return problem ? [name + problem] : [];
   });
 }

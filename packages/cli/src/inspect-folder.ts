@@ -1,14 +1,19 @@
 // `inspect` for a model or a run. Neither needs a runtime.
-import { InputError, sum } from '@parlance/core';
-import { type StoredModel, isModelFolder, readModel } from '@parlance/models';
+import { existsSync } from 'node:fs';
+import { InputError, type TaskOptions, sum } from '@parlance/core';
+import { type StoredModel, readModel } from '@parlance/models';
+import { isModelFolder, isNamedModel } from '@parlance/models/internal';
 import { flattenSettings, isRunFolder, readRun } from '@parlance/tracking';
 import type { CommandResult } from './command.js';
 import { formatTable } from './table.js';
 
 const WIDEST_VALUE = 70;
 
-export async function inspectFolder(folder: string): Promise<CommandResult> {
-  if (isModelFolder(folder)) return result({ kind: 'model', ...describeModel(await readModel(folder)) });
+/** `folder` may also name a model that lies elsewhere. Undefined if it does neither. */
+export async function inspectFolder(folder: string, task: TaskOptions): Promise<CommandResult | undefined> {
+  if (isModelFolder(folder) || isNamedModel(folder))
+    return result({ kind: 'model', ...describeModel(await readModel(folder, task)) });
+  if (!existsSync(folder)) return undefined;
   if (isRunFolder(folder)) {
     const { kind, ...run } = await readRun(folder);
     return result({ kind: 'run', type: kind, ...run });

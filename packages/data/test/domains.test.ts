@@ -59,7 +59,10 @@ describe('joined corpora', () => {
       utterances: meetings[0].utterances,
     });
     expect(call).toMatchObject({ id: 'calls/call0A', domain: 'calls', utterances: calls[0].utterances });
-    expect(joined.entries[239]).toMatchObject({ id: `calls/${calls[239].id}`, conversation: calls[239].conversation });
+    expect(joined.entries[239]).toMatchObject({
+      id: `calls/${calls[239].id}`,
+      conversation: calls[239].conversation,
+    });
     expect(joined.entries.map(lastingSpeaker)).toEqual([...calls, ...meetings].map(({ speaker }) => speaker));
   });
 

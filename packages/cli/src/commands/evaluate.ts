@@ -27,10 +27,13 @@ import { describeWorstTrial } from '@parlance/experiments/internal';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { formatParagraphs, formatReportTable, formatSideBySide, printable } from '../format-report.js';
 import { checkOutputs, withModel } from '../inference.js';
+import { evaluationName, logToRun } from '../log-evaluation.js';
 import type { evaluateSpec } from '../specs/scoring.js';
 
 type Arguments = ArgumentsOf<typeof evaluateSpec>;
 type Flag = keyof Arguments;
+/** `logName` is what a model's figures are called in its run. */
+type Measured = EvaluationReport & { logName?: string };
 
 const SOURCES = ['model', 'scores', 'answers'] as const;
 const MODEL_FLAGS: Flag[] = ['split', 'match', 'words', 'recall-at', 'plugin', 'allow-changed-plugin'];
@@ -52,7 +55,9 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
     task.onWarning?.(warning);
   };
   const corpus = args.corpus && (await openCorpora(args.corpus));
-  const measured = await evaluate(args, corpus, { ...task, onWarning }).finally(() => corpus?.close());
+  const { logName, ...measured } = await evaluate(args, corpus, { ...task, onWarning }).finally(() =>
+    corpus?.close(),
+  );
   const report = { ...measured, warnings };
   for (const { status, message } of report.audit?.checks ?? [])
     if (status === 'warn') task.onWarning?.(`audit: ${message}`);
@@ -68,6 +73,7 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
   if (results) await writeJsonAtomic(results, { formatVersion: 1, ...json });
   if (page) await writeFileAtomic(page, await evaluationPage(report));
   for (const path of [page, results, scores]) if (path) task.onMessage?.(`Wrote ${path}.`);
+  if (args.model && logName && args.log) await logToRun(args.model, logName, report, task);
   return { json, text: format(report) };
 }
 
@@ -104,11 +110,7 @@ function checkUsage(args: Arguments): void {
   }
 }
 
-async function evaluate(
-  args: Arguments,
-  corpus: Corpus | undefined,
-  task: TaskOptions,
-): Promise<EvaluationReport> {
+async function evaluate(args: Arguments, corpus: Corpus | undefined, task: TaskOptions): Promise<Measured> {
   const { bootstrap: method, resamples, confidence, seed, edition } = args;
   const options = { ...task, method, resamples, confidence, seed, edition, dcfPrior: args['dcf-prior'] };
   const key = args.scores && args.trials ? await readTrials(args.trials, task) : undefined;
@@ -120,7 +122,7 @@ async function evaluate(
   };
   const against = args.against ? await read(args.against) : undefined;
 
-  let report: EvaluationReport;
+  let report: Measured;
   if (args.model && corpus) report = await measureModel({ ...args, model: args.model }, corpus, options);
   else {
     const subject = (args.scores ?? args.answers)!;
@@ -137,7 +139,7 @@ async function measureModel(
   args: Arguments & { model: string },
   corpus: Corpus,
   options: EvaluationOptions,
-): Promise<EvaluationReport> {
+): Promise<Measured> {
   const { split, match, audit, retrieval } = args;
   const trials = args.trials ? await readTrials(args.trials, options) : undefined;
   const settings = {
@@ -150,10 +152,11 @@ async function measureModel(
     recallAt: args['recall-at'],
     words: lengthsOf(args),
   };
-  return {
-    subject: `${args.model} on ${corpus.name}, with ${args.trials ?? `trials from its ${split ?? 'test'} speakers`}`,
-    ...(await withModel(args, options, (model) => evaluateModel(model, corpus, { ...options, ...settings }))),
-  };
+  const subject = `${args.model} on ${corpus.name}, with ${args.trials ?? `trials from its ${split ?? 'test'} speakers`}`;
+  return withModel(args, options, async (model) => {
+    const evaluation = await evaluateModel(model, corpus, { ...options, ...settings });
+    return { subject, ...evaluation, logName: evaluationName(model, corpus, evaluation, args) };
+  });
 }
 
 /** A page shows the effect of length without being asked. */

@@ -1,14 +1,20 @@
 // parlance inspect PATH
 import { stat } from 'node:fs/promises';
+import type { TaskOptions } from '@parlance/core';
 import { type CorpusDescription, describeCorpus, openCorpus } from '@parlance/data';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { corpusTable } from '../corpus-table.js';
 import type { inspectSpec } from '../specs/data.js';
 
-export async function run({ path }: ArgumentsOf<typeof inspectSpec>): Promise<CommandResult> {
-  if ((await stat(path).catch(() => undefined))?.isDirectory()) {
+export async function run(
+  { path }: ArgumentsOf<typeof inspectSpec>,
+  task: TaskOptions,
+): Promise<CommandResult> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found || found.isDirectory()) {
     const { inspectFolder } = await import('../inspect-folder.js');
-    return inspectFolder(path);
+    const described = await inspectFolder(path, task);
+    if (described) return described;
   }
   const corpus = await openCorpus(path);
   await corpus.close();

@@ -112,6 +112,12 @@ export const evaluateSpec = {
     },
     report: { type: 'string', describe: 'Write a page with the tables and plots (.html)' },
     out: { type: 'string', describe: 'Folder to write report.html, results.json and scores.csv into' },
+    log: {
+      type: 'boolean',
+      default: true,
+      describe:
+        "With MLFLOW_TRACKING_URI, add the figures and the page to the model's run (--no-log does not)",
+    },
     force: common.force,
     seed: common.seed,
     ...inference,

@@ -4,7 +4,7 @@ import { readFile, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, writeFileAtomic } from '@parlance/core';
 import type { Weights } from '@parlance/engine';
-import { encodeSafetensors, readSafetensors } from '@parlance/models';
+import { encodeSafetensors, readSafetensors } from '@parlance/models/internal';
 
 /** The format of cached corpora, vectors and scores. Raising it sets them aside, and keeps the trained models. */
 const FORMAT = 'v1';

@@ -1,5 +1,6 @@
 // The settings that the speech benchmark and the PAN pipeline share.
 import { BOOTSTRAP_METHODS } from '@parlance/eval';
+import { isNamedModel } from '@parlance/models/internal';
 import { z } from 'zod';
 
 /** Turns a path as a config file has it into one that works from the current folder. */
@@ -41,8 +42,8 @@ export function pathsSchema(locate: Locate): z.ZodType<string[]> {
 export const modelShape = (locate: Locate) =>
   ({
     label: z.string().min(1).optional(),
-    /** A model folder, a run folder or hf:owner/name. It takes the place of `recipe`. */
-    model: pathSchema(locate, (text) => !text.startsWith('hf:')).optional(),
+    /** Anything that `--model` takes. It takes the place of `recipe`. */
+    model: pathSchema(locate, (text) => !isNamedModel(text)).optional(),
     recipe: pathSchema(locate, (text) => /\.(ya?ml|json)$|\//.test(text)).optional(),
     /** Changes to the recipe, by dotted key. */
     set: z.record(z.string(), z.unknown()).default({}),

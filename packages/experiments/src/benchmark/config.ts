@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError, checkSettings, readSettingsFile } from '@parlance/core';
-import { parseOverrides, withValue } from '@parlance/train';
+import { parseOverrides, withValue } from '@parlance/train/internal';
 import { z } from 'zod';
 import type { Locate } from './config-parts.js';
 import { type PanConfig, panSchema } from './pan/config.js';

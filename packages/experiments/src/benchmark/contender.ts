@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { EnvironmentError, InputError, ParlanceError } from '@parlance/core';
 import type { Corpus, Trial } from '@parlance/data';
-import { type LoadOptions, type Model, type StoredModel, openModel, readModel } from '@parlance/models';
+import { type Model, type StoredModel, openModel, readModel } from '@parlance/models';
+import { isNamedModel } from '@parlance/models/internal';
 import { flattenSettings, isRunFolder } from '@parlance/tracking';
-import { type Recipe, loadRecipe, pluginEncoderLoader, train } from '@parlance/train';
+import { type Recipe, loadRecipe, train } from '@parlance/train';
 import { contentKey } from './cache.js';
 import type { ModelEntry } from './config-parts.js';
 import type { Job } from './job.js';
@@ -34,7 +35,7 @@ export function recipeOf({ recipe, set, fitOn }: ModelEntry): Promise<Recipe> {
 /** Finds misspelt recipes and missing files now, rather than after the models before them have trained. */
 export async function checkEntries(entries: Record<string, ModelEntry>): Promise<void> {
   for (const [name, entry] of Object.entries(entries)) {
-    const paths = [entry.model?.startsWith('hf:') ? undefined : entry.model, entry.fitOn, ...entry.plugins];
+    const paths = [isNamedModel(entry.model ?? '') ? undefined : entry.model, entry.fitOn, ...entry.plugins];
     const missing = paths.find((path) => path !== undefined && !existsSync(path));
     if (missing) throw new InputError(`models.${name}: ${missing} does not exist.`);
     if (!entry.recipe || entry.model) continue;
@@ -73,9 +74,7 @@ export async function withModel<Result>(
   job: Job,
   use: (model: Model) => Promise<Result>,
 ): Promise<Result> {
-  const options: LoadOptions = { ...job.task, ...job.compute };
-  if (plugins.length > 0) options.encoderLoaders = { plugin: pluginEncoderLoader(plugins) };
-  const model = await openModel(stored, options);
+  const model = await openModel(stored, { ...job.task, ...job.compute, plugins });
   try {
     return await use(model);
   } finally {

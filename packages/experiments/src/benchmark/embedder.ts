@@ -2,12 +2,11 @@
 import { chunks, reportProgress } from '@parlance/core';
 import type { Corpus, Document } from '@parlance/data';
 import type { Model, StoredModel, TextCondition, Transcript } from '@parlance/models';
+import { isNetworkKind } from '@parlance/models/internal';
 import { type VectorStore, contentKey } from './cache.js';
 import { type Cut, applyCut } from './cuts.js';
 import type { Job } from './job.js';
 
-/** The others count features, which is quicker than reading their long vectors back. */
-const NEURAL_KINDS = ['adhominem', 'luar', 'pretrained', 'plugin'];
 const DOCUMENTS_PER_CALL = 16;
 const FLUSH_MS = 20_000;
 
@@ -97,6 +96,7 @@ export class Embedder {
   }
 }
 
+/** The others count features, which is quicker than reading their long vectors back. */
 function isNeural({ encoder, members = [] }: StoredModel): boolean {
-  return NEURAL_KINDS.includes(encoder?.kind ?? '') || members.some(isNeural);
+  return isNetworkKind(encoder?.kind) || members.some(isNeural);
 }
