@@ -35,7 +35,7 @@ export class SlurmCluster {
       'ip link set lo up; ip addr add 127.0.0.2/8 dev lo; slurmctld -D & slurmd -D -N node & wait';
     const env = { ...process.env, SLURM_CONF: this.env.SLURM_CONF };
     this.#daemons = spawn('unshare', ['-n', 'sh', '-c', script], { env, detached: true, stdio: 'ignore' });
-    for (const client of ['sbatch', 'squeue', 'scancel', 'scontrol', 'sinfo']) {
+    for (const client of ['sbatch', 'srun', 'squeue', 'scancel', 'scontrol', 'sinfo']) {
       const real = spawnSync('which', [client], { encoding: 'utf8' }).stdout.trim();
       const wrapper = `#!/bin/sh\nexec nsenter -t ${this.#daemons.pid} -n ${real} "$@"\n`;
       writeFileSync(join(folder, 'bin', client), wrapper, { mode: 0o755 });

@@ -19,8 +19,8 @@ export function planText({ points, seeds, rungs, metric, lowerIsBetter }: SweepP
     describeSettings(settings),
   ]);
   const stages = rungs.map(({ points: count, untilEpoch }, rung) => {
-    const trials = count * seeds.length;
-    return `Rung ${rung}: ${trials} trials, ${untilEpoch ? `up to epoch ${untilEpoch}` : 'to the end'} (--rung ${rung} --index 0 to ${trials - 1})`;
+    const runs = count * seeds.length;
+    return `Rung ${rung}: ${runs} trials, ${untilEpoch ? `up to epoch ${untilEpoch}` : 'to the end'} (--rung ${rung} --index 0 to ${runs - 1})`;
   });
   return [
     formatTable(['point', 'trials', 'settings'], rows),
@@ -58,10 +58,10 @@ export function shortPath(path: string): string {
   return near.startsWith('..') ? path : near;
 }
 
-function summaryOf({ trials }: SweepStatus): string[] {
-  const failed = trials.filter((trial) => trial.state === 'failed');
+function summaryOf({ trials: runs }: SweepStatus): string[] {
+  const failed = runs.filter((run) => run.state === 'failed');
   return [
-    `Trials: ${tally(trials, (trial) => trial.state)}.`,
+    `Trials: ${tally(runs, (run) => run.state)}.`,
     ...failed
       .slice(0, ROWS_SHOWN)
       .map(({ index, failure, log }) => `Trial ${index}: ${failure} (${shortPath(log)})`),

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { planSweep, readSweepConfig } from '@parlance/experiments';
+import { readRun } from '@parlance/tracking';
 import { builtInRecipes, loadRecipe } from '@parlance/train';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
@@ -71,7 +72,8 @@ test('the example sweep has the seven runs of the open-set table', async () => {
 
 describe.skipIf(!CAN_RUN_SLURM)('real Slurm daemons', () => {
   const cluster = new SlurmCluster(join(root, 'cluster'));
-  const options = { env: cluster.env };
+  // A user's standing filters, which must hide nothing.
+  const options = { env: { ...cluster.env, SQUEUE_STATES: 'RUNNING', SCANCEL_NAME: 'another' } };
   const out = join(root, 'on slurm');
   const submit = ['sweep', config, '--out', out, '--executor=slurm'];
   beforeAll(() => cluster.start());
@@ -79,9 +81,18 @@ describe.skipIf(!CAN_RUN_SLURM)('real Slurm daemons', () => {
 
   test('take the settings, cancel, and then give the same leaderboard as this machine', async () => {
     cluster.run('scontrol', 'update', 'PartitionName=short', 'State=DOWN');
-    const { jobs } = await cliJson([...submit, '--partition=short', '--memory=1500M', '--time=20'], options);
-    const queued = cluster.run('squeue', '--noheader', '--sort=i', '--format=%K %m %l %E').trim().split('\n');
-    expect(queued).toEqual(['0-1 1500M 20:00 (null)', `0 1500M 20:00 afterany:${jobs[0]}_*(unfulfilled)`]);
+    const { jobs } = await cliJson(
+      [...submit, '--partition=short', '--memory=1500M', '--time=20', '--workers=2'],
+      options,
+    );
+    const queued = cluster
+      .run('squeue', '--noheader', '--sort=i', '--format=%K %m %l %c %E')
+      .trim()
+      .split('\n');
+    expect(queued).toEqual([
+      '0-1 1500M 20:00 2 (null)',
+      `0 1500M 20:00 2 afterany:${jobs[0]}_*(unfulfilled)`,
+    ]);
     expect(await runCli(submit, options)).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('still has 3 tasks'),
@@ -91,5 +102,20 @@ describe.skipIf(!CAN_RUN_SLURM)('real Slurm daemons', () => {
     cluster.run('scontrol', 'update', 'PartitionName=short', 'State=UP');
     const { leaderboard } = await cliJson([...submit, '--wait'], options);
     expect(leaderboard).toEqual(local.leaderboard);
+  });
+
+  test("make srun's tasks the workers of one run, with one result", async () => {
+    const args = [
+      'train',
+      join(local.bestRun, 'recipe.yaml'),
+      '--corpus',
+      corpus,
+      '--out',
+      join(root, 'srun'),
+    ];
+    const prefix = [join(cluster.folder, 'bin/srun'), '--ntasks=2', '--cpus-per-task=1'];
+    const { folder, metrics } = await cliJson(args, { ...options, prefix });
+    expect((await readRun(folder)).environment).toMatchObject({ workers: 2, threads: 1 });
+    expect(metrics['dev/auc']).toBeCloseTo(local.leaderboard[0].mean, 2);
   });
 });

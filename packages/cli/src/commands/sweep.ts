@@ -17,7 +17,7 @@ import {
   readSweepConfig,
   refuseWhileQueued,
   runSweepLocally,
-  runSweepTrial,
+  trainSweepRun,
   submitSweep,
   sweepStatus,
   waitForSlurm,
@@ -44,21 +44,24 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
   const isPlanned = args.config || args.force || args.corpus || args['dev-trials'] || args.set;
   const plan = isPlanned ? await planOf(args, task) : undefined;
   if (args.index === undefined && isSweepFolder(args.out)) await refuseWhileQueued(await readSweep(args.out));
-  const sweep = plan ? await openSweep(args.out, plan, { force: args.force }) : await readSweep(args.out);
+  const sweep = plan
+    ? await openSweep(args.out, plan, { ...task, force: args.force })
+    : await readSweep(args.out);
   const options = {
     ...task,
     command: THIS_CLI,
     device: args.device,
+    workers: args.workers,
     threads: args.threads,
     logModel: args['log-model'],
   };
 
   if (args.index !== undefined) {
     const { index, rung, 'skip-unfinished': skipUnfinished } = args;
-    const trial = await runSweepTrial(sweep, { ...options, index, rung, skipUnfinished });
-    if (!trial) return { json: null, text: 'No trial holds this place, because too many failed.' };
-    const outcome = trial.failure ? 'failed' : `${sweep.plan.metric} ${trial.scores.at(-1)?.toFixed(4)}`;
-    return { json: trial, text: `Trial ${trial.index}: ${outcome}`, exitCode: trial.failure ? 1 : 0 };
+    const run = await trainSweepRun(sweep, { ...options, index, rung, skipUnfinished });
+    if (!run) return { json: null, text: 'No trial holds this place, because too many failed.' };
+    const outcome = run.failure ? 'failed' : `${sweep.plan.metric} ${run.scores.at(-1)?.toFixed(4)}`;
+    return { json: run, text: `Trial ${run.index}: ${outcome}`, exitCode: run.failure ? 1 : 0 };
   }
   if (args.executor === 'local')
     return outcomeOf(sweep, await runSweepLocally(sweep, { ...options, jobs: args.jobs }));
@@ -81,7 +84,7 @@ function checkFlags(args: Arguments): void {
   if (modes.length > 1) throw new InputError(`--${modes[0]} and --${modes[1]} cannot be used together.`);
   const slurmFlag = SLURM_FLAGS.find(isGiven);
   if (slurmFlag && args.executor !== 'slurm') throw new InputError(`--${slurmFlag} needs --executor slurm.`);
-  for (const flag of ['jobs', 'threads'] as const) {
+  for (const flag of ['jobs', 'workers', 'threads'] as const) {
     const count = args[flag] ?? 1;
     if (!Number.isInteger(count) || count < 1 || count > 4096)
       throw new InputError(`--${flag} must be a whole number from 1 to 4096.`);
@@ -100,7 +103,7 @@ function slurmSettingsOf(args: Arguments, file: SlurmSettings): SlurmSettings {
     ...file,
     partition: args.partition ?? file.partition,
     account: args.account ?? file.account,
-    gpus: args.gpus ?? file.gpus ?? (args.device === 'gpu' ? '1' : undefined),
+    gpus: args.gpus ?? file.gpus ?? (args.device === 'gpu' ? String(args.workers ?? 1) : undefined),
     memory: args.memory ?? file.memory,
     time: args.time ?? file.time,
     jobs: args.jobs ?? file.jobs,
@@ -123,7 +126,7 @@ async function manage(sweep: Sweep, args: Arguments, task: TaskOptions): Promise
 }
 
 function outcomeOf({ folder, plan }: Sweep, status: SweepStatus): CommandResult {
-  const hasHoles = !status.isComplete || status.trials.some((trial) => trial.state === 'failed');
+  const hasHoles = !status.isComplete || status.trials.some((run) => run.state === 'failed');
   const exitCode = hasHoles ? 1 : 0;
   const text = leaderboardText(plan, status);
   const best = status.leaderboard.at(0);

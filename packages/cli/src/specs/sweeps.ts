@@ -16,8 +16,18 @@ export const sweepSpec = {
     set: { type: 'string', array: true, describe: 'Change a setting for every trial: key=value' },
     'dry-run': { type: 'boolean', describe: 'Check the sweep, print its plan and write nothing' },
     executor: { choices: ['local', 'slurm'], default: 'local', describe: 'Where the trials run' },
-    jobs: { type: 'number', describe: 'Trials at a time (default: 1, or one for each GPU; Slurm: no limit)' },
-    threads: { type: 'number', describe: 'Threads for each trial (default: cores / jobs; Slurm: 1)' },
+    jobs: {
+      type: 'number',
+      describe: 'Trials at a time (default: 1, or as many as the GPUs allow; Slurm: no limit)',
+    },
+    workers: {
+      type: 'number',
+      describe: "Processes that share each trial's batches, on one machine (default: 1)",
+    },
+    threads: {
+      type: 'number',
+      describe: 'Threads for each worker (default: cores / jobs / workers; Slurm: 1)',
+    },
     device: { choices: ['cpu', 'gpu'], describe: 'Where to compute (default: cpu, or gpu with --gpus)' },
     'log-model': { type: 'boolean', describe: "Send each finished trial's model to MLflow" },
     status: { type: 'boolean', describe: 'Show the state of each trial' },

@@ -7,7 +7,7 @@ import { leaderboardCsv, sweepPage } from './page.js';
 import { type SweepStatus, sweepStatus } from './status.js';
 
 export interface CollectOptions extends TaskOptions {
-  /** Nothing is running any more, although trials are due. */
+  /** Nothing is running any more, although runs are due. */
   isStopped?: boolean;
 }
 

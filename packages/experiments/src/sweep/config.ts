@@ -1,9 +1,9 @@
-// The sweep file: a recipe, the keys to vary, and how to rank and run the trials.
+// The sweep file: a recipe, the keys to vary, and how to rank the runs and where to train them.
 import { dirname, resolve } from 'node:path';
 import { checkSettings, range, readSettingsFile } from '@parlance/core';
 import { z } from 'zod';
 
-export const MAX_TRIALS = 10_000;
+export const MAX_RUNS = 10_000;
 
 const bounds = z
   .tuple([z.number(), z.number()])
@@ -40,15 +40,15 @@ const slurmText = z.union([z.string().min(1), z.number()]).transform(String);
 export const slurmSchema = z.strictObject({
   partition: slurmText.optional(),
   account: slurmText.optional(),
-  /** For each trial: 1, or with a type, a100:1. */
+  /** For each run: 1, or with a type, a100:1. */
   gpus: slurmText.optional(),
   memory: slurmText.optional(),
   time: slurmText.optional(),
-  /** The most trials that run at once. */
+  /** The most runs at a time. */
   jobs: z.int().min(1).optional(),
   /** More arguments for sbatch, such as --qos=low. */
   options: z.array(z.string()).default([]),
-  /** Shell lines that run before each trial, such as `module load cuda`. */
+  /** Shell lines that run before each run, such as `module load cuda`. */
   setup: z.array(z.string()).default([]),
 });
 
@@ -63,13 +63,13 @@ const sweepSchema = z.strictObject({
   grid: z.record(z.string(), values).default({}),
   random: z
     .strictObject({
-      samples: z.int().min(1).max(MAX_TRIALS),
+      samples: z.int().min(1).max(MAX_RUNS),
       seed: z.int().default(0),
       settings: z.record(z.string(), distributionSchema),
     })
     .optional(),
   seeds: z
-    .union([seedList, z.int().min(1).max(MAX_TRIALS)], {
+    .union([seedList, z.int().min(1).max(MAX_RUNS)], {
       error: 'give a list of different seeds, or their number',
     })
     .transform((seeds) => (Array.isArray(seeds) ? seeds : range(seeds)))

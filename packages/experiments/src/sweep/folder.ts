@@ -1,9 +1,11 @@
-// A sweep's folder: the plan, and for each trial a run, a log and a result. Any process can carry on from it.
+// A sweep's folder: the plan, and for each run a run, a log and a result. Any process can carry on from it.
 import { existsSync } from 'node:fs';
 import { readFile, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import {
   InputError,
+  type TaskOptions,
   checkFormatVersion,
   checkSettings,
   isLocked,
@@ -11,15 +13,16 @@ import {
   writeJsonAtomic,
 } from '@parlance/core';
 import { describeChanges, isRunFolder, readRun } from '@parlance/tracking';
+import { continuedRecipe } from '@parlance/train/internal';
 import { z } from 'zod';
-import { type SweepPlan, type SweepTrial, planSchema, trialsOf } from './plan.js';
+import { type SweepPlan, type SweepRun, planSchema, runsOf } from './plan.js';
 
 const VERSION = 1;
 const CHANGES_SHOWN = 4;
 const HASH_SHOWN = 16;
 
 export const SWEEP_FILES = {
-  trials: 'trials',
+  runs: 'trials',
   recipes: 'recipes',
   logs: 'logs',
   results: 'results',
@@ -48,15 +51,15 @@ const resultSchema = z.object({
   failure: z.string().optional(),
 });
 
-export type TrialResult = z.output<typeof resultSchema>;
+export type RunResult = z.output<typeof resultSchema>;
 
 export function pathsOf(
   { folder }: Sweep,
-  trial: SweepTrial,
+  run: SweepRun,
 ): Record<'run' | 'recipe' | 'log' | 'result' | 'lock', string> {
-  const name = `trial-${String(trial.index).padStart(3, '0')}`;
+  const name = `trial-${String(run.index).padStart(3, '0')}`;
   return {
-    run: join(folder, SWEEP_FILES.trials, name),
+    run: join(folder, SWEEP_FILES.runs, name),
     recipe: join(folder, SWEEP_FILES.recipes, `${name}.yaml`),
     log: join(folder, SWEEP_FILES.logs, `${name}.log`),
     result: join(folder, SWEEP_FILES.results, `${name}.json`),
@@ -77,7 +80,11 @@ export async function readSweep(folder: string): Promise<Sweep> {
 }
 
 /** Starts the sweep, or continues the one in the folder if it has the same plan. `force` starts afresh. */
-export async function openSweep(folder: string, plan: SweepPlan, { force = false } = {}): Promise<Sweep> {
+export async function openSweep(
+  folder: string,
+  asked: SweepPlan,
+  { force = false, ...task }: TaskOptions & { force?: boolean } = {},
+): Promise<Sweep> {
   const entries = existsSync(folder) ? await readdir(folder) : [];
   if (!isSweepFolder(folder) && entries.some((name) => !name.startsWith('.'))) {
     throw new InputError(
@@ -85,15 +92,42 @@ export async function openSweep(folder: string, plan: SweepPlan, { force = false
     );
   }
   return exclusively(folder, async () => {
-    const existing = isSweepFolder(folder) ? await readSweep(folder) : undefined;
-    if (existing && force) await clear(existing);
-    else if (existing) refuseChanges(existing, plan);
+    let plan = asked;
+    if (isSweepFolder(folder) && force) {
+      await clear((await readSweep(folder).catch(undefinedIfDamaged)) ?? { folder, plan });
+    } else if (isSweepFolder(folder)) {
+      const existing = await readSweep(folder);
+      plan = await withRecordedRecipes(asked, existing.plan, task);
+      refuseChanges(existing, plan);
+    }
     await writeStored(join(folder, SWEEP_FILES.plan), plan);
     return { folder: resolve(folder), plan };
   });
 }
 
-/** For short changes to the sweep as a whole, which many workers may attempt at once. */
+/** After an upgrade, a point that the user has not changed keeps the recipe that its runs began with. */
+async function withRecordedRecipes(
+  asked: SweepPlan,
+  recorded: SweepPlan,
+  task: TaskOptions,
+): Promise<SweepPlan> {
+  const warnings = new Set<string>();
+  const points: SweepPlan['points'] = [];
+  for (const [index, point] of asked.points.entries()) {
+    const old = recorded.points.at(index);
+    const isUnchanged =
+      old &&
+      (isDeepStrictEqual(old.recipe, point.recipe) ||
+        (await continuedRecipe(old.recipe, point.recipe, recorded.builtIns, {
+          onWarning: (text) => warnings.add(text),
+        })));
+    points.push(isUnchanged ? old : point);
+  }
+  for (const text of warnings) task.onWarning?.(text);
+  return { ...asked, points, builtIns: recorded.builtIns };
+}
+
+/** For short changes to the sweep as a whole, which many processes may attempt at once. */
 export async function exclusively<T>(folder: string, work: () => Promise<T>): Promise<T> {
   const lock = await waitForLock(join(folder, '.lock-sweep'));
   try {
@@ -122,48 +156,57 @@ function refuseChanges({ folder, plan: before }: Sweep, after: SweepPlan): void 
 }
 
 async function clear(sweep: Sweep): Promise<void> {
-  for (const trial of trialsOf(sweep.plan)) {
-    if (await isRunning(sweep, trial))
-      throw new InputError(`Trial ${trial.index} of ${sweep.folder} is running. Stop the sweep first.`);
+  for (const run of runsOf(sweep.plan)) {
+    if (await isRunning(sweep, run))
+      throw new InputError(`Trial ${run.index} of ${sweep.folder} is running. Stop the sweep first.`);
   }
-  // Results first: a trial that lost its result trains again, but one that lost only its run would not.
+  // Results first: a run that lost its result trains again, but one that lost only its run would not.
   for (const name of [SWEEP_FILES.results, ...Object.values(SWEEP_FILES)]) {
     await rm(join(sweep.folder, name), { recursive: true, force: true });
   }
 }
 
-export async function isRunning(sweep: Sweep, trial: SweepTrial): Promise<boolean> {
-  const { lock, run } = pathsOf(sweep, trial);
-  return (await isLocked(lock)) || isTraining(run);
+export async function isRunning(sweep: Sweep, run: SweepRun): Promise<boolean> {
+  const paths = pathsOf(sweep, run);
+  return (await isLocked(paths.lock)) || isTraining(paths.run);
 }
 
 /** True also for a training process that has outlived a killed sweep. */
 export async function isTraining(run: string): Promise<boolean> {
-  return isRunFolder(run) && (await readRun(run)).status === 'running';
+  return isRunFolder(run) && (await readRun(run).catch(undefinedIfDamaged))?.status === 'running';
 }
 
-export async function readResult(sweep: Sweep, trial: SweepTrial): Promise<TrialResult> {
-  const path = pathsOf(sweep, trial).result;
-  return existsSync(path) ? readStored(path, resultSchema) : { scores: [], isFinished: false };
+/** A damaged result counts as none. Training again then finds the run's checkpoints. */
+export async function readResult(sweep: Sweep, run: SweepRun): Promise<RunResult> {
+  const path = pathsOf(sweep, run).result;
+  const stored = existsSync(path)
+    ? await readStored(path, resultSchema).catch(undefinedIfDamaged)
+    : undefined;
+  return stored ?? { scores: [], isFinished: false };
 }
 
-/** By trial index. */
-export async function readResults(sweep: Sweep): Promise<TrialResult[]> {
-  const results: TrialResult[] = [];
-  for (const trial of trialsOf(sweep.plan)) results.push(await readResult(sweep, trial));
+/** By run index. */
+export async function readResults(sweep: Sweep): Promise<RunResult[]> {
+  const results: RunResult[] = [];
+  for (const run of runsOf(sweep.plan)) results.push(await readResult(sweep, run));
   return results;
 }
 
-export async function writeResult(sweep: Sweep, trial: SweepTrial, result: TrialResult): Promise<void> {
-  await writeStored(pathsOf(sweep, trial).result, result);
+export async function writeResult(sweep: Sweep, run: SweepRun, result: RunResult): Promise<void> {
+  await writeStored(pathsOf(sweep, run).result, result);
 }
 
-/** Makes failed trials due again. They carry on from their checkpoints. */
+/** Makes failed runs due again. They carry on from their checkpoints. */
 export async function forgetFailures(sweep: Sweep): Promise<void> {
-  for (const trial of trialsOf(sweep.plan)) {
-    const { failure, ...result } = await readResult(sweep, trial);
-    if (failure !== undefined) await writeResult(sweep, trial, result);
+  for (const run of runsOf(sweep.plan)) {
+    const { failure, ...result } = await readResult(sweep, run);
+    if (failure !== undefined) await writeResult(sweep, run, result);
   }
+}
+
+function undefinedIfDamaged(error: unknown): undefined {
+  if (error instanceof InputError) return undefined;
+  throw error;
 }
 
 export async function readStored<Schema extends z.ZodType>(

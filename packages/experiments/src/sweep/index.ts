@@ -4,7 +4,7 @@ export { type Sweep, isSweepFolder, openSweep, readSweep } from './folder.js';
 export { runSweepLocally } from './local.js';
 export { leaderboardCells } from './page.js';
 export { type SweepPlan, describeSettings, planSweep } from './plan.js';
-export { runSweepTrial } from './single.js';
+export { runSweepTrial, trainSweepRun } from './single.js';
 export {
   type SlurmTask,
   cancelSweep,

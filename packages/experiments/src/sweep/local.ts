@@ -2,20 +2,20 @@
 import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
-import { EnvironmentError, range } from '@parlance/core';
+import { EnvironmentError, InputError, range } from '@parlance/core';
 import { collectSweep } from './collect.js';
 import { type Sweep, forgetFailures, readResults } from './folder.js';
 import { refuseChangedInputs } from './plan.js';
 import { rungsSoFar } from './standings.js';
 import type { SweepStatus } from './status.js';
-import { type TrialOptions, runTrial } from './trial.js';
+import { type SweepRunOptions, trainRung } from './run.js';
 
-export interface LocalOptions extends TrialOptions {
-  /** Trials at a time: by default one, or one for each GPU. */
+export interface LocalOptions extends SweepRunOptions {
+  /** Runs at a time: by default one, or as many as the GPUs allow. */
   jobs?: number;
 }
 
-/** Runs every trial that has no result, failed ones included, and writes the leaderboard. */
+/** Runs every run that has no result, failed ones included, and writes the leaderboard. */
 export async function runSweepLocally(sweep: Sweep, options: LocalOptions): Promise<SweepStatus> {
   const gpus = options.device === 'gpu' ? await visibleGpus() : [];
   const shares = shareMachine({ ...options, cores: availableParallelism(), gpus });
@@ -24,19 +24,19 @@ export async function runSweepLocally(sweep: Sweep, options: LocalOptions): Prom
   await collectSweep(sweep, options);
   try {
     for (const rung of sweep.plan.rungs.keys()) {
-      const { trials = [], due = [] } = rungsSoFar(sweep.plan, await readResults(sweep)).at(rung) ?? {};
+      const { runs = [], due = [] } = rungsSoFar(sweep.plan, await readResults(sweep)).at(rung) ?? {};
       const task = sweep.plan.rungs.length > 1 ? `rung ${rung}` : 'trials';
-      let done = trials.length - due.length;
-      options.onProgress?.({ task, done, total: trials.length });
-      const workers = shares.map(async (share) => {
-        for (let trial = due.shift(); trial; trial = due.shift()) {
-          await runTrial(sweep, trial, rung, { ...options, ...share });
-          options.onProgress?.({ task, done: ++done, total: trials.length });
+      let done = runs.length - due.length;
+      options.onProgress?.({ task, done, total: runs.length });
+      const queues = shares.map(async (share) => {
+        for (let run = due.shift(); run; run = due.shift()) {
+          await trainRung(sweep, run, rung, { ...options, ...share });
+          options.onProgress?.({ task, done: ++done, total: runs.length });
         }
       });
       // No child outlives an error.
-      await Promise.allSettled(workers);
-      await Promise.all(workers);
+      await Promise.allSettled(queues);
+      await Promise.all(queues);
     }
   } catch (error) {
     await collectSweep(sweep, { ...options, isStopped: true }).catch(() => undefined);
@@ -50,19 +50,26 @@ export function shareMachine(machine: {
   cores: number;
   gpus: readonly string[];
   jobs?: number;
+  workers?: number;
   threads?: number;
-}): Pick<TrialOptions, 'threads' | 'env'>[] {
+}): Pick<SweepRunOptions, 'threads' | 'env'>[] {
   const {
     cores,
     gpus,
-    jobs = Math.max(1, gpus.length),
-    threads = Math.max(1, Math.floor(cores / jobs)),
+    workers = 1,
+    jobs = Math.max(1, Math.floor(gpus.length / workers)),
+    threads = Math.max(1, Math.floor(cores / jobs / workers)),
   } = machine;
+  if (gpus.length > 0 && gpus.length < workers)
+    throw new InputError(
+      `Each of a trial's ${workers} workers needs a GPU of its own, and this machine shows ${gpus.length}.`,
+    );
   return range(jobs).map((job) => {
     if (gpus.length === 0) return { threads };
     // TensorFlow otherwise takes all of a GPU's memory at once.
-    const sharing = jobs > gpus.length ? { TF_FORCE_GPU_ALLOW_GROWTH: 'true' } : {};
-    return { threads, env: { CUDA_VISIBLE_DEVICES: gpus[job % gpus.length], ...sharing } };
+    const sharing = jobs * workers > gpus.length ? { TF_FORCE_GPU_ALLOW_GROWTH: 'true' } : {};
+    const own = range(workers).map((worker) => gpus[(job * workers + worker) % gpus.length]);
+    return { threads, env: { CUDA_VISIBLE_DEVICES: own.join(), ...sharing } };
   });
 }
 

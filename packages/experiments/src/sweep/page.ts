@@ -29,20 +29,20 @@ export function leaderboardCells(
 ): { head: string[]; rows: string[][] } {
   const keys = variedKeys(plan);
   const isHalving = plan.rungs.length > 1;
-  const rows = leaderboard.map(({ rank, settings, rung, mean, deviation, trials }) => [
+  const rows = leaderboard.map(({ rank, settings, rung, mean, deviation, trials: runs }) => [
     String(rank),
     ...keys.map((key) => formatSetting(settings[key])),
     mean.toFixed(4) + (deviation === null ? '' : ` ± ${deviation.toFixed(4)}`),
     ...(isHalving ? [rungName(plan, rung)] : []),
-    trials.map((trial) => trial.index).join(', '),
+    runs.map((run) => run.index).join(', '),
   ]);
   return { head: ['rank', ...keys, plan.metric, ...(isHalving ? ['trained'] : []), 'trials'], rows };
 }
 
 export function leaderboardCsv(plan: SweepPlan, leaderboard: LeaderboardRow[]): string {
   const keys = variedKeys(plan);
-  const rows = leaderboard.map(({ rank, point, settings, rung, mean, deviation, trials }) => [
-    ...[rank, point, rung, mean, deviation, trials.length],
+  const rows = leaderboard.map(({ rank, point, settings, rung, mean, deviation, trials: runs }) => [
+    ...[rank, point, rung, mean, deviation, runs.length],
     ...keys.map((key) => (typeof settings[key] === 'number' ? settings[key] : formatSetting(settings[key]))),
   ]);
   return stringify([['rank', 'point', 'rung', 'mean', 'deviation', 'seeds', ...keys], ...rows], {
@@ -70,7 +70,7 @@ export async function sweepPage({ folder, plan }: Sweep, status: SweepStatus): P
     const introduction = `The best ${Math.min(MAX_CURVES, rows.length)} points, rung by rung.`;
     sections.push({ title: 'Successive halving', introduction, html: await halvingPlot(plan, status) });
   }
-  const failed = status.trials.filter((trial) => trial.state === 'failed');
+  const failed = status.trials.filter((run) => run.state === 'failed');
   if (failed.length > 0) {
     const columns = ['trial', 'settings', 'seed', 'failure'].map((label) => ({ label }));
     const cells = failed.map(({ index, point, seed, failure }) => [
@@ -98,8 +98,8 @@ async function settingPlot(plan: SweepPlan, leaderboard: LeaderboardRow[], key: 
   const x: ChartAxis = { title: key, scale: isContinuous ? (isWide ? 'log' : 'linear') : 'ordinal' };
   const points = leaderboard
     .toSorted((a, b) => (isNumeric ? Number(a.settings[key]) - Number(b.settings[key]) : a.point - b.point))
-    .map(({ settings, mean, rung, trials }): ChartPoint => {
-      const scores = trials.map((trial) => trial.score);
+    .map(({ settings, mean, rung, trials: runs }): ChartPoint => {
+      const scores = runs.map((run) => run.score);
       return {
         x: isContinuous ? Number(settings[key]) : formatSetting(settings[key]) || 'as in the recipe',
         y: mean,
@@ -114,13 +114,13 @@ async function settingPlot(plan: SweepPlan, leaderboard: LeaderboardRow[], key: 
   );
 }
 
-async function halvingPlot(plan: SweepPlan, { leaderboard, trials }: SweepStatus): Promise<string> {
+async function halvingPlot(plan: SweepPlan, { leaderboard, trials: runs }: SweepStatus): Promise<string> {
   const shown = leaderboard.slice(0, MAX_CURVES);
   const points = plan.rungs.flatMap((_, rung) =>
     shown
       .filter((row) => row.rung >= rung)
       .map((row) => {
-        const scores = row.trials.map(({ index, score }) => trials[index].scores.at(rung) ?? score);
+        const scores = row.trials.map(({ index, score }) => runs[index].scores.at(rung) ?? score);
         return { x: rungName(plan, rung), y: mean(scores), series: `rank ${row.rank}` };
       }),
   );

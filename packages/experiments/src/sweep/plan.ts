@@ -5,6 +5,7 @@ import { InputError, type TaskOptions, reportProgress } from '@parlance/core';
 import { openCorpus, readTrials } from '@parlance/data';
 import { isLowerBetter } from '@parlance/tracking';
 import { isNeuralRecipe, loadRecipe } from '@parlance/train';
+import { builtInsDigest } from '@parlance/train/internal';
 import { z } from 'zod';
 import { type SweepConfig, slurmSchema } from './config.js';
 import { type Assignments, expandPoints } from './points.js';
@@ -25,20 +26,22 @@ export const planSchema = z.object({
   points: z.array(z.object({ settings: plainData, recipe: plainData })),
   /** How many points train in each rung, and up to which epoch. The last rung trains to the end. */
   rungs: z.array(z.object({ points: z.number(), untilEpoch: z.number().optional() })),
+  /** Names the built-in recipes that the points were resolved against. */
+  builtIns: z.string().optional(),
   /** Kept so that the folder alone can be submitted again. It decides no result. */
   slurm: slurmSchema.prefault({}),
 });
 
 export type SweepPlan = z.output<typeof planSchema>;
 
-/** One point with one seed. */
-export interface SweepTrial {
+/** One point with one seed. Output, flags and stored files call it a trial, which elsewhere is a pair of documents. */
+export interface SweepRun {
   index: number;
   point: number;
   seed: number;
 }
 
-export function trialsOf(plan: SweepPlan, points: Iterable<number> = plan.points.keys()): SweepTrial[] {
+export function runsOf(plan: SweepPlan, points: Iterable<number> = plan.points.keys()): SweepRun[] {
   return [...points].flatMap((point) =>
     plan.seeds.map((seed, at) => ({ index: point * plan.seeds.length + at, point, seed })),
   );
@@ -61,7 +64,7 @@ export function describeSettings(settings: Assignments): string {
 }
 
 export interface PlanOptions extends TaskOptions {
-  /** Lines such as `training.epochs=3` for every trial, as `train --set` takes them. */
+  /** Lines such as `training.epochs=3` for every run, as `train --set` takes them. */
   set?: readonly string[];
 }
 
@@ -103,11 +106,12 @@ export async function planSweep(config: SweepConfig, options: PlanOptions = {}):
     seeds,
     points,
     rungs: planRungs(points.length, halving),
+    builtIns: builtInsDigest(),
     slurm,
   };
 }
 
-/** Trials on different data could not be compared. */
+/** Runs on different data could not be compared. */
 export async function refuseChangedInputs(plan: SweepPlan): Promise<void> {
   const { corpusHash, devTrialsHash } = await hashesOf(plan);
   if (corpusHash === plan.corpusHash && devTrialsHash === plan.devTrialsHash) return;

@@ -1,6 +1,6 @@
 // Expands a sweep's search space: every listed point, times every cell of the grid, times every random sample.
 import { InputError, Random } from '@parlance/core';
-import { type Distribution, MAX_TRIALS, type SweepConfig } from './config.js';
+import { type Distribution, MAX_RUNS, type SweepConfig } from './config.js';
 
 /** Recipe keys, dotted as for --set, and their values. */
 export type Assignments = Record<string, unknown>;
@@ -22,11 +22,9 @@ export function expandPoints({ points = [{}], grid, random, seeds }: Space): Ass
     ...Object.entries(grid).map(([key, values]) => values.map((value) => ({ [key]: value }))),
     random ? drawSamples(random) : [{}],
   ];
-  const trials = factors.reduce((product, factor) => product * factor.length, seeds.length);
-  if (trials > MAX_TRIALS) {
-    throw new InputError(
-      `The sweep has ${trials} trials, and the limit is ${MAX_TRIALS}. Use random search.`,
-    );
+  const runs = factors.reduce((product, factor) => product * factor.length, seeds.length);
+  if (runs > MAX_RUNS) {
+    throw new InputError(`The sweep has ${runs} trials, and the limit is ${MAX_RUNS}. Use random search.`);
   }
   return factors.reduce((sofar, factor) =>
     sofar.flatMap((point) => factor.map((more) => ({ ...point, ...more }))),

@@ -28,13 +28,19 @@ import {
 import { refuseChangedInputs } from './plan.js';
 import { rungsSoFar } from './standings.js';
 import { sweepStatus } from './status.js';
-import { type TrialOptions, asFlags } from './trial.js';
+import { type SweepRunOptions, asFlags } from './run.js';
 
 /** Slurm's default MaxArraySize allows task ids up to this. */
 const ARRAY_SIZE = 1000;
 const POLL_MS = { first: 1000, longest: 30_000 };
 
-const submissionSchema = z.object({ jobs: z.array(z.string()) });
+const submissionSchema = z.object({
+  jobs: z.array(z.string()),
+  /** The cluster that took the jobs, or null for the one that they were submitted on. Version 0.1.0 left it out. */
+  cluster: z.string().nullable().optional(),
+});
+
+type Submission = z.output<typeof submissionSchema>;
 
 export interface SlurmTask {
   /** Such as 412_3. */
@@ -43,14 +49,16 @@ export interface SlurmTask {
   reason: string;
 }
 
-/** Submits every trial that has no result, failed ones included. Returns the ids of the job arrays. */
+/** Submits every run that has no result, failed ones included. Returns the ids of the job arrays. */
 export async function submitSweep(
   sweep: Sweep,
   settings: SlurmSettings,
-  options: TrialOptions,
+  options: SweepRunOptions,
 ): Promise<string[]> {
   const script = join(sweep.folder, SWEEP_FILES.slurm, 'trial.sh');
   const jobs: string[] = [];
+  let cluster: string | null = null;
+  refuseTooFewGpus(settings, options);
   await refuseChangedInputs(sweep.plan);
   await exclusively(sweep.folder, async () => {
     await refuseWhileQueued(sweep);
@@ -63,8 +71,10 @@ export async function submitSweep(
         for (const [offset, part] of groupBy(places, (place) => place - (place % ARRAY_SIZE))) {
           const flags = asFlags({
             array: part.map((place) => place - offset).join(',') + (settings.jobs ? `%${settings.jobs}` : ''),
-            // afterany, so that a failed trial does not hold up the next rung.
+            // afterany, so that a failed run does not hold up the next rung.
             dependency: earlier.length > 0 ? `afterany:${earlier.join(':')}` : undefined,
+            // Of several clusters, all jobs go to the one that took the first, since they wait for each other.
+            clusters: cluster ?? undefined,
           });
           const args = [
             '--parsable',
@@ -74,14 +84,16 @@ export async function submitSweep(
             `${rung}`,
             `${offset}`,
           ];
-          jobs.push((await slurm('sbatch', args)).trim().split(';')[0]);
-          await writeStored(submissionPath(sweep), { jobs });
+          const [job, taker] = (await slurm('sbatch', args)).trim().split('\n').at(-1)!.split(';');
+          jobs.push(job);
+          cluster ??= taker || null;
+          await writeStored(submissionPath(sweep), { jobs, cluster });
         }
         earlier = jobs.slice(first);
       }
     } catch (error) {
       // All rungs or none.
-      if (jobs.length > 0) await slurm('scancel', jobs.toReversed());
+      if (jobs.length > 0) await aboutJobs('scancel', jobs.toReversed(), { jobs, cluster });
       throw error;
     }
   });
@@ -92,18 +104,16 @@ export async function submitSweep(
 /** The sweep's tasks that are pending or running. Empty, without asking Slurm, if it was never submitted. */
 export async function queuedTasks(sweep: Sweep): Promise<SlurmTask[]> {
   if (!existsSync(submissionPath(sweep))) return [];
-  const { jobs } = await readStored(submissionPath(sweep), submissionSchema);
+  const submission = await readSubmission(sweep);
   // By name, because squeue refuses the id of a job that it has forgotten.
-  const lines = await slurm('squeue', [
-    '--noheader',
-    '--all',
-    '--array',
-    `--name=${JOB_NAME}`,
-    '--format=%F|%i|%T|%r',
-  ]);
+  const lines = await aboutJobs(
+    'squeue',
+    ['--noheader', '--all', '--array', `--name=${JOB_NAME}`, '--format=%F|%i|%T|%r'],
+    submission,
+  );
   return lines.split('\n').flatMap((line) => {
     const [job, id, state, reason] = line.split('|');
-    return jobs.includes(job) ? [{ id, state, reason }] : [];
+    return submission.jobs.includes(job) ? [{ id, state, reason }] : [];
   });
 }
 
@@ -115,12 +125,12 @@ export async function refuseWhileQueued(sweep: Sweep): Promise<void> {
     );
 }
 
-/** Running trials save a checkpoint. Returns the number of tasks cancelled. */
+/** Runs under way save a checkpoint. Returns the number of tasks cancelled. */
 export async function cancelSweep(sweep: Sweep, options: TaskOptions = {}): Promise<number> {
   const tasks = await queuedTasks(sweep);
   // Later rungs first, or cancelling a rung would release the next.
   const jobs = [...new Set(tasks.map((task) => task.id.split('_')[0]))].sort((a, b) => Number(b) - Number(a));
-  for (const job of jobs) await slurm('scancel', [job]);
+  for (const job of jobs) await aboutJobs('scancel', [job], await readSubmission(sweep));
   if (jobs.length > 0) await recordSweep(sweep, await sweepStatus(sweep), { ...options, isStopped: true });
   return tasks.length;
 }
@@ -144,38 +154,48 @@ async function placesDue(sweep: Sweep): Promise<[number, number[]][]> {
   const { plan } = sweep;
   const known = rungsSoFar(plan, await readResults(sweep));
   const current = known.length - 1;
-  const { trials, due } = known[current];
+  const { runs, due } = known[current];
   if (due.length === 0) return [];
   return range(plan.rungs.length)
     .slice(current)
     .map((rung) => [
       rung,
       rung === current
-        ? due.map((trial) => trials.indexOf(trial))
+        ? due.map((run) => runs.indexOf(run))
         : range(plan.rungs[rung].points * plan.seeds.length),
     ]);
 }
 
-function resourceFlags({ folder }: Sweep, settings: SlurmSettings, { threads = 1 }: TrialOptions): string[] {
+function refuseTooFewGpus({ gpus = '0' }: SlurmSettings, { device, workers = 1 }: SweepRunOptions): void {
+  const count = Number(gpus.split(':').at(-1));
+  if (device === 'gpu' && count > 0 && count < workers)
+    throw new InputError(`Each of a trial's ${workers} workers needs a GPU of its own, and gpus is ${gpus}.`);
+}
+
+function resourceFlags(
+  { folder }: Sweep,
+  settings: SlurmSettings,
+  { threads = 1, workers = 1 }: SweepRunOptions,
+): string[] {
   const flags = asFlags({
     partition: settings.partition,
     account: settings.account,
     gres: settings.gpus && settings.gpus !== '0' ? `gpu:${settings.gpus}` : undefined,
     mem: settings.memory,
     time: settings.time,
-    'cpus-per-task': threads,
+    'cpus-per-task': threads * workers,
     output: join(folder.replaceAll('%', '%%'), SWEEP_FILES.slurm, '%A_%a.out'),
     'open-mode': 'append',
   });
   return [...flags, '--requeue', ...settings.options, `--job-name=${JOB_NAME}`];
 }
 
-export function batchScript({ folder }: Sweep, { setup }: SlurmSettings, options: TrialOptions): string {
-  const { command, device, threads = 1, logModel } = options;
+export function batchScript({ folder }: Sweep, { setup }: SlurmSettings, options: SweepRunOptions): string {
+  const { command, device, threads = 1, workers, logModel } = options;
   const words = [
     ...command,
     'sweep',
-    ...asFlags({ out: folder, device, threads }),
+    ...asFlags({ out: folder, device, threads, workers }),
     '--skip-unfinished',
     ...(logModel ? ['--log-model'] : []),
   ];
@@ -195,9 +215,23 @@ function submissionPath({ folder }: Sweep): string {
   return join(folder, SWEEP_FILES.slurm, 'jobs.json');
 }
 
-async function slurm(program: string, args: string[]): Promise<string> {
+async function readSubmission(sweep: Sweep): Promise<Submission> {
+  const submission = await readStored(submissionPath(sweep), submissionSchema);
+  const asked = /(?:^| )(?:--clusters?[= ]|-M ?)(\S+)/.exec(sweep.plan.slurm.options.join(' '))?.[1];
+  return { cluster: asked ?? process.env.SLURM_CLUSTERS, ...submission };
+}
+
+/** Asks the jobs' own cluster, without the user's standing filters, such as SQUEUE_PARTITION, which would hide them. */
+function aboutJobs(program: 'squeue' | 'scancel', args: string[], { cluster }: Submission): Promise<string> {
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !/^(SQUEUE_|SCANCEL_|SLURM_CLUSTERS$)/.test(name),
+  );
+  return slurm(program, [...asFlags({ clusters: cluster ?? undefined }), ...args], Object.fromEntries(kept));
+}
+
+async function slurm(program: string, args: string[], env = process.env): Promise<string> {
   try {
-    return (await promisify(execFile)(program, args, { maxBuffer: Infinity })).stdout;
+    return (await promisify(execFile)(program, args, { env, maxBuffer: Infinity })).stdout;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') {
       throw new EnvironmentError(

@@ -1,7 +1,7 @@
 // Promotion and ranking. Both depend on the results alone, never on their order, so all executors agree.
 import { mean, sum } from '@parlance/core';
-import type { TrialResult } from './folder.js';
-import { type SweepPlan, type SweepTrial, trialsOf } from './plan.js';
+import type { RunResult } from './folder.js';
+import { type SweepPlan, type SweepRun, runsOf } from './plan.js';
 import type { Assignments } from './points.js';
 
 export interface LeaderboardRow {
@@ -17,28 +17,28 @@ export interface LeaderboardRow {
 }
 
 export interface Rung {
-  /** Each seed of each point that got this far. A trial's place here is its `--index` in this rung. */
-  trials: SweepTrial[];
+  /** Each seed of each point that got this far. A run's place here is its `--index` in this rung. */
+  runs: SweepRun[];
   /** Those with neither a score nor a failure. */
-  due: SweepTrial[];
+  due: SweepRun[];
 }
 
-export function scoreIn(rung: number, { scores, isFinished }: TrialResult): number | undefined {
+export function scoreIn(rung: number, { scores, isFinished }: RunResult): number | undefined {
   return scores.at(rung) ?? (isFinished ? scores.at(-1) : undefined);
 }
 
-/** The rungs whose members are known: up to the first that has trials due. */
-export function rungsSoFar(plan: SweepPlan, results: readonly TrialResult[]): Rung[] {
+/** The rungs whose members are known: up to the first that has runs due. */
+export function rungsSoFar(plan: SweepPlan, results: readonly RunResult[]): Rung[] {
   const rungs: Rung[] = [];
-  let trials = trialsOf(plan);
+  let runs = runsOf(plan);
   for (const rung of plan.rungs.keys()) {
-    const due = trials.filter(
+    const due = runs.filter(
       ({ index }) => scoreIn(rung, results[index]) === undefined && results[index].failure === undefined,
     );
-    rungs.push({ trials, due });
+    rungs.push({ runs, due });
     if (due.length > 0 || rung === plan.rungs.length - 1) break;
-    const promoted = rankRung(plan, results, rung, trials).slice(0, plan.rungs[rung + 1].points);
-    trials = trialsOf(
+    const promoted = rankRung(plan, results, rung, runs).slice(0, plan.rungs[rung + 1].points);
+    runs = runsOf(
       plan,
       promoted.map((row) => row.point).sort((a, b) => a - b),
     );
@@ -47,10 +47,10 @@ export function rungsSoFar(plan: SweepPlan, results: readonly TrialResult[]): Ru
 }
 
 /** Points that trained for longer come first, since scores from different rungs cannot be compared. */
-export function leaderboardOf(plan: SweepPlan, results: readonly TrialResult[]): LeaderboardRow[] {
+export function leaderboardOf(plan: SweepPlan, results: readonly RunResult[]): LeaderboardRow[] {
   const rows = new Map<number, LeaderboardRow>();
-  for (const [rung, { trials }] of [...rungsSoFar(plan, results).entries()].reverse()) {
-    for (const row of rankRung(plan, results, rung, trials)) {
+  for (const [rung, { runs }] of [...rungsSoFar(plan, results).entries()].reverse()) {
+    for (const row of rankRung(plan, results, rung, runs)) {
       if (!rows.has(row.point)) rows.set(row.point, { rank: rows.size + 1, ...row });
     }
   }
@@ -59,20 +59,20 @@ export function leaderboardOf(plan: SweepPlan, results: readonly TrialResult[]):
 
 function rankRung(
   plan: SweepPlan,
-  results: readonly TrialResult[],
+  results: readonly RunResult[],
   rung: number,
-  members: SweepTrial[],
+  members: SweepRun[],
 ): Omit<LeaderboardRow, 'rank'>[] {
-  const rows = [...new Set(members.map((trial) => trial.point))].flatMap((point) => {
-    const trials = trialsOf(plan, [point]).flatMap(({ index, seed }) => {
+  const rows = [...new Set(members.map((run) => run.point))].flatMap((point) => {
+    const runs = runsOf(plan, [point]).flatMap(({ index, seed }) => {
       const score = scoreIn(rung, results[index]);
       return score === undefined ? [] : [{ index, seed, score }];
     });
-    if (trials.length === 0) return [];
-    const average = mean(trials.map((trial) => trial.score));
-    const squares = sum(trials.map(({ score }) => (score - average) ** 2));
-    const deviation = trials.length > 1 ? Math.sqrt(squares / (trials.length - 1)) : null;
-    return [{ point, settings: plan.points[point].settings, rung, mean: average, deviation, trials }];
+    if (runs.length === 0) return [];
+    const average = mean(runs.map((run) => run.score));
+    const squares = sum(runs.map(({ score }) => (score - average) ** 2));
+    const deviation = runs.length > 1 ? Math.sqrt(squares / (runs.length - 1)) : null;
+    return [{ point, settings: plan.points[point].settings, rung, mean: average, deviation, trials: runs }];
   });
   return rows.sort((a, b) => (plan.lowerIsBetter ? a.mean - b.mean : b.mean - a.mean) || a.point - b.point);
 }

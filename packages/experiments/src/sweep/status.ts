@@ -1,13 +1,13 @@
 // Where a sweep stands, read from its folder.
 import { type Sweep, isRunning, pathsOf, readResults } from './folder.js';
-import { type SweepTrial, trialsOf } from './plan.js';
+import { type SweepRun, runsOf } from './plan.js';
 import { type LeaderboardRow, leaderboardOf, rungsSoFar, scoreIn } from './standings.js';
 
 /** `waiting` is for the rest of its rung, and `halted` was stopped by successive halving. */
-export type TrialState = 'pending' | 'running' | 'waiting' | 'halted' | 'finished' | 'failed';
+export type RunState = 'pending' | 'running' | 'waiting' | 'halted' | 'finished' | 'failed';
 
-export interface TrialStatus extends SweepTrial {
-  state: TrialState;
+export interface SweepRunStatus extends SweepRun {
+  state: RunState;
   /** The metric after each rung. */
   scores: number[];
   failure?: string;
@@ -17,10 +17,10 @@ export interface TrialStatus extends SweepTrial {
 
 export interface SweepStatus {
   metric: string;
-  /** Nothing is due, though some trials may have failed. */
+  /** Nothing is due, though some runs may have failed. */
   isComplete: boolean;
   leaderboard: LeaderboardRow[];
-  trials: TrialStatus[];
+  trials: SweepRunStatus[];
 }
 
 export async function sweepStatus(sweep: Sweep): Promise<SweepStatus> {
@@ -28,26 +28,26 @@ export async function sweepStatus(sweep: Sweep): Promise<SweepStatus> {
   const results = await readResults(sweep);
   const rungs = rungsSoFar(plan, results);
   const current = rungs.length - 1;
-  const members = new Set(rungs[current].trials.map((trial) => trial.index));
+  const members = new Set(rungs[current].runs.map((run) => run.index));
 
-  const stateOf = async (trial: SweepTrial): Promise<TrialState> => {
-    const result = results[trial.index];
+  const stateOf = async (run: SweepRun): Promise<RunState> => {
+    const result = results[run.index];
     if (result.isFinished) return 'finished';
     if (result.failure !== undefined) return 'failed';
-    if (!members.has(trial.index)) return 'halted';
+    if (!members.has(run.index)) return 'halted';
     if (scoreIn(current, result) !== undefined) return 'waiting';
-    return (await isRunning(sweep, trial)) ? 'running' : 'pending';
+    return (await isRunning(sweep, run)) ? 'running' : 'pending';
   };
-  const trials: TrialStatus[] = [];
-  for (const trial of trialsOf(plan)) {
-    const { scores, failure } = results[trial.index];
-    const { run, log } = pathsOf(sweep, trial);
-    trials.push({ ...trial, state: await stateOf(trial), scores, failure, run, log });
+  const runs: SweepRunStatus[] = [];
+  for (const run of runsOf(plan)) {
+    const { scores, failure } = results[run.index];
+    const { run: folder, log } = pathsOf(sweep, run);
+    runs.push({ ...run, state: await stateOf(run), scores, failure, run: folder, log });
   }
   return {
     metric: plan.metric,
     isComplete: rungs[current].due.length === 0,
     leaderboard: leaderboardOf(plan, results),
-    trials,
+    trials: runs,
   };
 }

@@ -7,7 +7,7 @@ import { openCorpus, writeCorpus } from '@parlance/data';
 import { readRun } from '@parlance/tracking';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { scratchFolder } from '../../../../tools/testing/index.js';
-import { openSweep, runSweepLocally, sweepStatus } from '../../src/sweep/index.js';
+import { cancelSweep, openSweep, runSweepLocally, submitSweep, sweepStatus } from '../../src/sweep/index.js';
 
 const root = scratchFolder();
 const command = [process.execPath, fileURLToPath(new URL('fixtures/trainer.mjs', import.meta.url))];
@@ -115,4 +115,45 @@ test('another plan needs force, which never touches a folder that is not a sweep
   await openSweep(folder, planOf([{ late: 2 }]), { force: true });
   expect(['notes.txt', 'trials'].map((name) => existsSync(join(folder, name)))).toEqual([true, false]);
   await expect(openSweep(root, planOf([]), { force: true })).rejects.toThrow('is not a sweep');
+});
+
+test('a run starts workers of its own even under srun, and a damaged result or plan blocks nothing', async () => {
+  const plan = planOf([{ early: 0.6, late: 0.7 }]);
+  const sweep = await openSweep(join(root, 'workers'), plan);
+  mkdirSync(join(sweep.folder, 'results'));
+  writeFileSync(join(sweep.folder, 'results/trial-000.json'), '');
+  const status = await runSweepLocally(sweep, { command, workers: 3, env: { SLURM_STEP_NODELIST: 'n1' } });
+  expect([statesOf(status), readFileSync(join(sweep.folder, 'workers'), 'utf8')]).toEqual([
+    ['finished'],
+    '3 undefined',
+  ]);
+  writeFileSync(join(sweep.folder, 'sweep.json'), '');
+  expect(statesOf(await sweepStatus(await openSweep(sweep.folder, plan, { force: true })))).toEqual([
+    'pending',
+  ]);
+});
+
+test('jobs that another cluster took are found and cancelled there', async () => {
+  // A second cluster needs Slurm's accounting database, so scripts stand in for the clients.
+  const bin = join(root, 'bin');
+  const log = join(bin, 'log');
+  mkdirSync(bin);
+  const answers = {
+    sbatch: `echo "4$(wc -l < '${log}');far"`,
+    squeue: `[ "$1" = --clusters=far ] && printf 'CLUSTER: far\\n41|41_0|PENDING|None\\n42|42_0|PENDING|Dependency\\n'; true`,
+    scancel: '',
+  };
+  for (const [name, answer] of Object.entries(answers))
+    writeFileSync(join(bin, name), `#!/bin/sh\necho ${name} "$@" >> '${log}'\n${answer}\n`, { mode: 0o755 });
+  vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+  const slurm = { options: ['--clusters=near,far'], setup: [] };
+  const plan = { ...planOf([{}, {}], [{ points: 2, untilEpoch: 1 }, { points: 1 }]), slurm };
+  const sweep = await openSweep(join(root, 'far'), plan);
+
+  expect(await submitSweep(sweep, slurm, { command })).toEqual(['41', '42']);
+  await expect(submitSweep(sweep, slurm, { command })).rejects.toThrow('still has 2 tasks');
+  expect(await cancelSweep(sweep)).toBe(2);
+  const calls = readFileSync(log, 'utf8').trim().split('\n');
+  expect(calls[1]).toContain('--dependency=afterany:41 --clusters=far ');
+  expect(calls.slice(-2)).toEqual(['scancel --clusters=far 42', 'scancel --clusters=far 41']);
 });

@@ -107,7 +107,7 @@ describe('standings', () => {
       failed,
       paused(0.7),
     ]);
-    expect([indices(rungs[1].trials), indices(rungs[1].due)]).toEqual([
+    expect([indices(rungs[1].runs), indices(rungs[1].due)]).toEqual([
       [2, 3, 4, 5],
       [3, 5],
     ]);
@@ -151,6 +151,14 @@ test('jobs divide the cores or the GPUs', () => {
     threads: 1,
     env: { CUDA_VISIBLE_DEVICES: '0', TF_FORCE_GPU_ALLOW_GROWTH: 'true' },
   });
+});
+
+test("a run's workers each get a GPU and a share of the cores", () => {
+  expect(shareMachine({ cores: 8, gpus: ['a', 'b', 'c', 'd', 'e'], workers: 2 })).toEqual([
+    { threads: 2, env: { CUDA_VISIBLE_DEVICES: 'a,b' } },
+    { threads: 2, env: { CUDA_VISIBLE_DEVICES: 'c,d' } },
+  ]);
+  expect(() => shareMachine({ cores: 8, gpus: ['a'], workers: 2 })).toThrow('needs a GPU of its own');
 });
 
 test('a path stays text in the batch script', () => {

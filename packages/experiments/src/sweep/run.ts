@@ -1,4 +1,4 @@
-// Runs one rung of one trial as a child `parlance train`, and records its score or its failure.
+// Trains one rung of one run as a child `parlance train`, and records its score or its failure.
 import { spawn } from 'node:child_process';
 import { createReadStream } from 'node:fs';
 import { mkdir, open } from 'node:fs/promises';
@@ -8,51 +8,53 @@ import { setTimeout } from 'node:timers/promises';
 import { type TaskOptions, waitForLock, writeSettingsFile } from '@parlance/core';
 import type { Device } from '@parlance/engine';
 import { readRun } from '@parlance/tracking';
-import { type Sweep, type TrialResult, isTraining, pathsOf, readResult, writeResult } from './folder.js';
-import { type SweepTrial, describeSettings } from './plan.js';
+import { type Sweep, type RunResult, isTraining, pathsOf, readResult, writeResult } from './folder.js';
+import { type SweepRun, describeSettings } from './plan.js';
 import { scoreIn } from './standings.js';
 
 const POLL_MS = 250;
 
-export interface TrialOptions extends TaskOptions {
+export interface SweepRunOptions extends TaskOptions {
   /** How to start the CLI, such as `['npx', 'parlance']`. */
   command: readonly string[];
   device?: Device;
-  /** For each trial. */
+  /** The processes that share each run's batches. */
+  workers?: number;
+  /** For each worker. */
   threads?: number;
-  /** Send each finished trial's model to MLflow. */
+  /** Send each finished run's model to MLflow. */
   logModel?: boolean;
   /** Variables to add for the child. */
   env?: NodeJS.ProcessEnv;
 }
 
-/** Does nothing if the trial has its score for this rung. A failure is returned, not thrown. */
-export async function runTrial(
+/** Does nothing if the run has its score for this rung. A failure is returned, not thrown. */
+export async function trainRung(
   sweep: Sweep,
-  trial: SweepTrial,
+  run: SweepRun,
   rung: number,
-  options: TrialOptions,
-): Promise<TrialResult> {
-  const paths = pathsOf(sweep, trial);
+  options: SweepRunOptions,
+): Promise<RunResult> {
+  const paths = pathsOf(sweep, run);
   const lock = await waitForLock(paths.lock, options);
   try {
-    const before = await readResult(sweep, trial);
+    const before = await readResult(sweep, run);
     // Fewer scores than rungs passed: it failed earlier, and its point went on with its other seeds.
     if (scoreIn(rung, before) !== undefined || before.scores.length < rung) return before;
 
     const { metric, points } = sweep.plan;
-    await writeSettingsFile(paths.recipe, points[trial.point].recipe);
+    await writeSettingsFile(paths.recipe, points[run.point].recipe);
     let failure: string | undefined;
     do {
       // A sweep that was killed leaves its children training. Let them finish.
       while (await isTraining(paths.run)) await setTimeout(POLL_MS, undefined, { signal: options.signal });
-      failure = await train(sweep, trial, rung, options);
+      failure = await train(sweep, run, rung, options);
     } while (failure !== undefined && (await isTraining(paths.run)));
 
     const result =
       failure === undefined ? await withScore(before, paths.run, metric) : { ...before, failure };
-    await writeResult(sweep, trial, result);
-    const name = `trial ${trial.index} (${describeSettings(points[trial.point].settings)}, seed ${trial.seed})`;
+    await writeResult(sweep, run, result);
+    const name = `trial ${run.index} (${describeSettings(points[run.point].settings)}, seed ${run.seed})`;
     const until = result.isFinished ? '' : ` after epoch ${sweep.plan.rungs[rung].untilEpoch}`;
     if (result.failure === undefined)
       options.onMessage?.(`${name}: ${metric} ${result.scores[rung].toFixed(4)}${until}`);
@@ -63,7 +65,7 @@ export async function runTrial(
   }
 }
 
-async function withScore({ scores }: TrialResult, run: string, metric: string): Promise<TrialResult> {
+async function withScore({ scores }: RunResult, run: string, metric: string): Promise<RunResult> {
   const { summary, status } = await readRun(run);
   if (Number.isFinite(summary[metric]))
     return { scores: [...scores, summary[metric]], isFinished: status === 'finished' };
@@ -77,18 +79,19 @@ async function withScore({ scores }: TrialResult, run: string, metric: string): 
 /** Returns why training failed, if it did. */
 async function train(
   sweep: Sweep,
-  trial: SweepTrial,
+  run: SweepRun,
   rung: number,
-  options: TrialOptions,
+  options: SweepRunOptions,
 ): Promise<string | undefined> {
-  const paths = pathsOf(sweep, trial);
+  const paths = pathsOf(sweep, run);
   const flags = {
     corpus: sweep.plan.corpus,
     'dev-trials': sweep.plan.devTrials,
     out: paths.run,
-    seed: trial.seed,
+    seed: run.seed,
     device: options.device,
     threads: options.threads,
+    workers: options.workers,
     'stop-after-epoch': sweep.plan.rungs[rung].untilEpoch,
   };
   const [program, ...args] = [
@@ -105,7 +108,8 @@ async function train(
     const { size: start } = await log.stat();
     options.signal?.throwIfAborted();
     const child = spawn(program, args, {
-      env: { ...process.env, ...options.env },
+      // Under srun each task trains other runs, so the child must not look for its workers among them.
+      env: { ...process.env, ...options.env, SLURM_STEP_NODELIST: undefined },
       stdio: ['ignore', log.fd, log.fd],
     });
     const stop = (): void => void child.kill('SIGTERM');
