@@ -2,7 +2,7 @@
 // downloads CUDA files and so fails on a closed network.
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import {
@@ -14,10 +14,13 @@ import {
   writeAtomic,
 } from '@parlance/core';
 import type { Device } from '../tensor-data.js';
+import { unpackWheel } from '../wheel.js';
 
-const VERSION = '1.31.1';
+/** Later GPU builds need CUDA 13, which cannot share a process with TensorFlow's CUDA 12. */
+const VERSIONS = { cpu: '1.31.1', gpu: '1.26.0' };
 const SETTING = 'PARLANCE_ONNXRUNTIME';
 const BINARIES = join('bin', 'napi-v6');
+const CUDA_PROVIDER = 'libonnxruntime_providers_cuda.so';
 
 export interface OnnxRuntimeStatus {
   installed: boolean;
@@ -28,10 +31,11 @@ export interface OnnxRuntimeStatus {
   cuda: boolean;
 }
 
-/** What is on disk. Loads and downloads nothing. */
+/** What is on disk. Loads and downloads nothing. A process can hold only one build, so the GPU's serves the CPU too. */
 export function onnxRuntimeStatus(): OnnxRuntimeStatus {
   const chosen = process.env[SETTING];
-  const folder = chosen ? resolve(chosen) : packageIn(installFolder());
+  const build = existsSync(installFolder('gpu')) ? 'gpu' : 'cpu';
+  const folder = chosen ? resolve(chosen) : packageIn(installFolder(build));
   const binaries = join(folder, BINARIES, process.platform, process.arch);
   if (!existsSync(join(binaries, 'onnxruntime_binding.node')))
     return { installed: false, folder, cuda: false };
@@ -40,7 +44,8 @@ export function onnxRuntimeStatus(): OnnxRuntimeStatus {
     installed: true,
     folder,
     version,
-    cuda: existsSync(join(binaries, 'libonnxruntime_providers_cuda.so')),
+    // Parlance 0.1.0 put a provider for CUDA 13 into the CPU's folder.
+    cuda: (Boolean(chosen) || build === 'gpu') && existsSync(join(binaries, CUDA_PROVIDER)),
   };
 }
 
@@ -48,7 +53,8 @@ export function onnxRuntimeStatus(): OnnxRuntimeStatus {
 export async function installOnnxRuntime(
   options: TaskOptions & { device?: Device } = {},
 ): Promise<OnnxRuntimeStatus> {
-  const needsCuda = options.device === 'gpu';
+  const { device = 'cpu' } = options;
+  const needsCuda = device === 'gpu';
   const isReady = ({ installed, cuda }: OnnxRuntimeStatus): boolean => installed && (cuda || !needsCuda);
   const found = onnxRuntimeStatus();
   if (isReady(found)) return found;
@@ -61,13 +67,16 @@ export async function installOnnxRuntime(
   if (needsCuda && (process.platform !== 'linux' || process.arch !== 'x64')) {
     throw new EnvironmentError('ONNX Runtime supports CUDA on x64 Linux only. Use --device cpu.');
   }
-  const lock = await waitForLock(`${installFolder()}.lock`, options);
+  const lock = await waitForLock(`${installFolder(device)}.lock`, options);
   try {
     if (!isReady(onnxRuntimeStatus())) {
       options.onMessage?.(
-        `Installing ONNX Runtime ${VERSION}${needsCuda ? ' with CUDA' : ''} into ${installFolder()}`,
+        `Installing ONNX Runtime ${VERSIONS[device]}${needsCuda ? ' with CUDA' : ''} into ${installFolder(device)}`,
       );
-      await writeAtomic(installFolder(), (folder) => download(folder, needsCuda, options.signal));
+      await writeAtomic(installFolder(device), async (folder) => {
+        await download(folder, VERSIONS[device], options.signal);
+        if (needsCuda) await addCuda(folder, options);
+      });
     }
   } finally {
     await lock.release();
@@ -75,25 +84,21 @@ export async function installOnnxRuntime(
   return onnxRuntimeStatus();
 }
 
-async function download(folder: string, withCuda: boolean, signal?: AbortSignal): Promise<void> {
+async function download(folder: string, version: string, signal?: AbortSignal): Promise<void> {
   await mkdir(folder);
   await writeFile(
     join(folder, 'package.json'),
-    JSON.stringify({ dependencies: { 'onnxruntime-node': VERSION } }),
+    JSON.stringify({ dependencies: { 'onnxruntime-node': version } }),
   );
   const run = promisify(execFile);
   try {
     // The flags override what an enclosing `npm run` or `npm install -g` leaves in the environment.
     const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--global=false', '--prefix', '.'];
     await run('npm', ['install', ...flags], { cwd: folder, signal, shell: process.platform === 'win32' });
-    if (withCuda) {
-      const env = { ...process.env, ONNXRUNTIME_NODE_INSTALL: 'cuda12' };
-      await run(process.execPath, [join(packageIn(folder), 'script', 'install.js')], { env, signal });
-    }
   } catch (error) {
     signal?.throwIfAborted();
     throw new EnvironmentError(
-      `Could not install ONNX Runtime. On a machine with no network, copy an installation of onnxruntime-node@${VERSION} ` +
+      `Could not install ONNX Runtime. On a machine with no network, copy an installation of onnxruntime-node@${version} ` +
         `and set ${SETTING} to its node_modules/onnxruntime-node folder.\n${messageOf(error)}`,
       { cause: error },
     );
@@ -101,7 +106,7 @@ async function download(folder: string, withCuda: boolean, signal?: AbortSignal)
   const binaries = join(packageIn(folder), BINARIES);
   if (!existsSync(join(binaries, process.platform, process.arch))) {
     throw new EnvironmentError(
-      `ONNX Runtime ${VERSION} has no build for ${process.platform} on ${process.arch}.`,
+      `ONNX Runtime ${version} has no build for ${process.platform} on ${process.arch}.`,
     );
   }
   for (const platform of await readdir(binaries)) {
@@ -109,8 +114,34 @@ async function download(folder: string, withCuda: boolean, signal?: AbortSignal)
   }
 }
 
-function installFolder(): string {
-  return resolve(cacheFolder(), `onnxruntime-${VERSION}-${process.platform}`);
+/** The package's own script would fetch these from NuGet, whatever the mirror settings. Python's wheel has them too. */
+async function addCuda(folder: string, options: TaskOptions): Promise<void> {
+  const unpacked = join(folder, 'wheel');
+  const wheel = {
+    name: "ONNX Runtime's CUDA provider",
+    requirement: `onnxruntime-gpu==${VERSIONS.gpu}`,
+    remedy: `To use a copy instead, set ${SETTING} to its node_modules/onnxruntime-node folder.`,
+  };
+  await unpackWheel(wheel, unpacked, options);
+  const binaries = join(packageIn(folder), BINARIES, process.platform, process.arch);
+  // The core library is replaced too, since a provider fits only the build that it came with.
+  for (const name of [
+    `libonnxruntime.so.${VERSIONS.gpu}`,
+    'libonnxruntime_providers_shared.so',
+    CUDA_PROVIDER,
+  ])
+    await rename(
+      join(unpacked, 'onnxruntime', 'capi', name),
+      join(binaries, name.replace(VERSIONS.gpu, '1')),
+    );
+  await rm(unpacked, { recursive: true });
+}
+
+function installFolder(device: Device): string {
+  return resolve(
+    cacheFolder(),
+    `onnxruntime-${VERSIONS[device]}-${device === 'gpu' ? 'cuda12' : process.platform}`,
+  );
 }
 
 function packageIn(folder: string): string {

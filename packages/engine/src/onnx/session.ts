@@ -5,6 +5,7 @@ import { availableParallelism } from 'node:os';
 import { EnvironmentError, InputError, type TaskOptions, messageOf } from '@parlance/core';
 import type * as Runtime from 'onnxruntime-common';
 import type { Device, TensorData } from '../tensor-data.js';
+import { loadCudaLibraries } from '../tensorflow/hardware.js';
 import { installOnnxRuntime } from './install.js';
 
 export interface OnnxSessionOptions extends TaskOptions {
@@ -37,6 +38,8 @@ export async function openOnnxSession(
     throw new EnvironmentError('No NVIDIA driver was found. Run `parlance doctor`, or use --device cpu.');
   }
   const runtime = await loadRuntime(options);
+  // The provider finds NVIDIA's libraries only if they are loaded already or on the system's path.
+  const problem = device === 'gpu' ? loadCudaLibraries() : undefined;
   const session = await runtime.InferenceSession.create(model, {
     executionProviders: [device === 'gpu' ? 'cuda' : 'cpu'],
     intraOpNumThreads: threads,
@@ -48,7 +51,7 @@ export async function openOnnxSession(
   }).catch((error: unknown) => {
     if (device === 'cpu') throw error;
     throw new EnvironmentError(
-      `ONNX Runtime could not use the GPU. It needs CUDA and cuDNN on LD_LIBRARY_PATH; or use --device cpu.\n${messageOf(error)}`,
+      `ONNX Runtime could not use the GPU${problem ? `: ${problem}` : ''}. Run \`parlance doctor --device gpu\`, or use --device cpu.\n${messageOf(error)}`,
       { cause: error },
     );
   });

@@ -1,23 +1,16 @@
 // Fetches TensorFlow's shared libraries from Google's wheel into the cache. Python only unpacks the wheel.
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import {
-  EnvironmentError,
-  type TaskOptions,
-  cacheFolder,
-  codeOf,
-  messageOf,
-  waitForLock,
-  writeAtomic,
-} from '@parlance/core';
+import { EnvironmentError, type TaskOptions, cacheFolder, waitForLock, writeAtomic } from '@parlance/core';
 import type { Device } from '../tensor-data.js';
+import { type Wheel, unpackWheel } from '../wheel.js';
 
 export const TENSORFLOW_VERSION = '2.21.0';
 
 const LIBRARY = process.platform === 'darwin' ? 'libtensorflow_cc.2.dylib' : 'libtensorflow_cc.so.2';
+/** The library loads this one from its own folder. */
+const FRAMEWORK = LIBRARY.replace('_cc', '_framework');
 /** The only platform with separate CPU and CUDA wheels. */
 const IS_X64_LINUX = process.platform === 'linux' && process.arch === 'x64';
 
@@ -36,7 +29,7 @@ export async function installTensorFlow(device: Device, options: TaskOptions = {
   if (existsSync(library)) return library;
   if (process.env.PARLANCE_TENSORFLOW) {
     throw new EnvironmentError(
-      `PARLANCE_TENSORFLOW names ${library}, which does not exist. Point it at ${LIBRARY}.`,
+      `PARLANCE_TENSORFLOW names ${library}, which does not exist. Point it at ${LIBRARY}, with ${FRAMEWORK} beside it.`,
     );
   }
   if (process.platform === 'win32')
@@ -51,7 +44,7 @@ export async function installTensorFlow(device: Device, options: TaskOptions = {
       `Installing TensorFlow ${TENSORFLOW_VERSION} for the ${device.toUpperCase()} into ${folder} (once)`,
     );
     await writeAtomic(folder, async (temporary) => {
-      await unpackWheel(device, temporary, options);
+      await unpackWheel(wheelFor(device), temporary, options);
       await keepOnly(temporary, /^(tensorflow|nvidia)$/);
       await keepOnly(dirname(join(temporary, 'tensorflow', LIBRARY)), /^libtensorflow_|^THIRD_PARTY/);
     });
@@ -61,36 +54,14 @@ export async function installTensorFlow(device: Device, options: TaskOptions = {
   }
 }
 
-async function unpackWheel(
-  device: Device,
-  target: string,
-  { signal, onProgress }: TaskOptions,
-): Promise<void> {
-  const wheel = device === 'gpu' ? 'tensorflow[and-cuda]' : IS_X64_LINUX ? 'tensorflow-cpu' : 'tensorflow';
-  const pip = [
-    ...['-m', 'pip', 'install', '--quiet', '--no-compile', '--target', target],
-    // The libraries are the same in every Python's wheel, so the user's own version does not matter.
-    ...['--python-version', '3.12', '--only-binary', ':all:'],
-    ...(device === 'gpu' ? [] : ['--no-deps']),
-    `${wheel}==${TENSORFLOW_VERSION}`,
-  ];
-  let seconds = 0;
-  const ticker = setInterval(
-    () => onProgress?.({ task: 'downloading TensorFlow', done: ++seconds, detail: 'seconds' }),
-    1000,
-  );
-  try {
-    await promisify(execFile)('python3', pip, { signal });
-  } catch (error) {
-    signal?.throwIfAborted();
-    const cause =
-      codeOf(error) === 'ENOENT' ? 'python3 with pip is needed to unpack it.' : messageOf(error).trim();
-    throw new EnvironmentError(
-      `TensorFlow could not be installed: ${cause}\nWithout a network, set PARLANCE_TENSORFLOW to a copy of ${LIBRARY}.`,
-    );
-  } finally {
-    clearInterval(ticker);
-  }
+function wheelFor(device: Device): Wheel {
+  const name = device === 'gpu' ? 'tensorflow[and-cuda]' : IS_X64_LINUX ? 'tensorflow-cpu' : 'tensorflow';
+  return {
+    name: 'TensorFlow',
+    requirement: `${name}==${TENSORFLOW_VERSION}`,
+    withDependencies: device === 'gpu',
+    remedy: `To use a copy instead, set PARLANCE_TENSORFLOW to its ${LIBRARY}, with ${FRAMEWORK} beside it.`,
+  };
 }
 
 async function keepOnly(folder: string, wanted: RegExp): Promise<void> {

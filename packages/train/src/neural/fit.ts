@@ -11,6 +11,7 @@ import { scheduledRate } from './optimiser.js';
 import type { NeuralRecipe } from './schema.js';
 import { SELECTION_METRIC, type TrainedParts, measureOnDev, trainedParts } from './selection.js';
 import { takeStep } from './step.js';
+import { openFitted } from './trained-encoders.js';
 import { completed } from './trainer.js';
 
 type Metrics = Record<string, number>;
@@ -77,6 +78,7 @@ class Loop {
   async run(): Promise<NeuralFit> {
     const { stopAfterEpoch = Infinity, signal } = this.options;
     await this.#resume();
+    if (!this.#isFinished()) await this.#tryEmbedding();
     await this.options.team?.begin(this.assembly, this.options.corpus);
     try {
       while (!this.#isFinished() && this.#position.epoch < stopAfterEpoch) await this.#runEpoch();
@@ -95,6 +97,22 @@ class Loop {
     const best = this.#position.best!;
     const metrics = { ...best.metrics, best_epoch: best.epoch, epochs: epoch };
     return { ...trainedParts(this.assembly, this.#bestWeights), metrics, paused };
+  }
+
+  /** Dev is scored by other code than the step's. If that cannot run, it should fail now and not epochs later. */
+  async #tryEmbedding(): Promise<void> {
+    const { corpus, device, threads } = this.options;
+    const { encoder } = trainedParts(this.assembly, this.assembly.trainer.modelWeights());
+    const scorer = { kind: 'cosine', settings: {}, weights: {}, files: {} };
+    const stored = {
+      name: 'training',
+      trimming: corpus.trimming,
+      normalisation: 'none' as const,
+      encoder,
+      scorer,
+    };
+    const model = await openFitted(stored, { device, threads, plugins: this.recipe.plugins });
+    await model.embed([{ utterances: ['hello there'] }]).finally(() => model.dispose());
   }
 
   #isFinished(): boolean {
