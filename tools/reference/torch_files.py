@@ -1,4 +1,4 @@
-"""Writes the files that test the reader of torch.save's formats, and the values that PyTorch reads from them."""
+"""Writes the files that test the reader of torch.save's formats, and what PyTorch reads from them."""
 
 import json
 from collections import OrderedDict

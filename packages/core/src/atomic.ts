@@ -47,7 +47,7 @@ export async function writeAtomic<T>(path: string, write: (temporary: string) =>
     throw explainWriteFailure(path, error);
   };
   await mkdir(dirname(target), { recursive: true }).catch(fail);
-  await clearAbandoned(dirname(target));
+  await clearAbandoned(target);
   try {
     const result = await write(temporary).catch((error: unknown) => {
       if (isAboutWriting(error, temporary)) fail(error);

@@ -1,5 +1,6 @@
 // Small helpers that Node 20 lacks.
 
+/** 0, 1, … up to `length` - 1. */
 export function range(length: number): number[] {
   return Array.from({ length }, (_, index) => index);
 }
@@ -17,6 +18,7 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | un
   return groups;
 }
 
+/** Cuts `items` into lists of `size`. The last may be shorter. */
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return range(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));
 }

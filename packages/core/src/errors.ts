@@ -1,5 +1,6 @@
 // The typed errors that every package throws. Each message names the cause and, where there is one, the fix.
 
+/** The base of every error that Parlance throws on purpose. */
 export class ParlanceError extends Error {
   override get name(): string {
     return this.constructor.name;
@@ -15,6 +16,7 @@ export class EnvironmentError extends ParlanceError {}
 /** Training cannot go on, for example because the loss is not finite. */
 export class TrainingError extends ParlanceError {}
 
+/** The message of whatever was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -10,6 +10,7 @@ import { birthOf, isDead } from './process.js';
 import type { TaskOptions } from './task.js';
 import { explainWriteFailure } from './writable.js';
 
+/** A lock that this process holds. */
 export interface Lock {
   release(): Promise<void>;
 }
@@ -47,6 +48,7 @@ export async function isLocked(path: string): Promise<boolean> {
   return existsSync(path) && !(await isAbandoned(path));
 }
 
+/** Takes the lock at `path`, once it is free. */
 export async function waitForLock(path: string, options: TaskOptions = {}): Promise<Lock> {
   for (let attempt = 0; ; attempt++) {
     const lock = await tryLock(path);

@@ -1,13 +1,16 @@
+/** 0 for no values. */
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;
   return total;
 }
 
+/** NaN for no values. */
 export function mean(values: ArrayLike<number> & Iterable<number>): number {
   return sum(values) / values.length;
 }
 
+/** The probability whose log odds are `logit`. */
 export function sigmoid(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
 }

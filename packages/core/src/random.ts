@@ -5,6 +5,7 @@ import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plusFromState } from 'pure-rand/generator/xoroshiro128plus';
 import type { RandomGenerator } from 'pure-rand/types/RandomGenerator';
 
+/** A stream of random numbers that depends only on its seed and purpose: `new Random(seed, 'crop', epoch)`. */
 export class Random {
   readonly #generator: RandomGenerator;
 

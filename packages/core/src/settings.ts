@@ -28,6 +28,7 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
+/** Writes `settings` as YAML, atomically. */
 export async function writeSettingsFile(path: string, settings: object): Promise<void> {
   await writeFileAtomic(path, stringify(settings, { aliasDuplicateObjects: false }));
 }

@@ -1,6 +1,7 @@
 // How long work talks to its caller. Libraries never print.
 import { setImmediate } from 'node:timers/promises';
 
+/** How far a piece of long work has come. */
 export interface Progress {
   /** What is being done, such as "embedding". */
   task: string;
@@ -11,6 +12,7 @@ export interface Progress {
   detail?: string;
 }
 
+/** What every long function takes: a way to stop it, and to hear from it. */
 export interface TaskOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;

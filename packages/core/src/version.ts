@@ -3,6 +3,7 @@ import { InputError } from './errors.js';
 
 const manifest = readFileSync(new URL('../package.json', import.meta.url), 'utf8');
 
+/** The version of this release, which all its packages share. */
 export const PARLANCE_VERSION = (JSON.parse(manifest) as { version: string }).version;
 
 /** Every stored format carries a version. Refuses one that this release cannot read. */

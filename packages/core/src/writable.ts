@@ -1,7 +1,7 @@
 // Finds out before long work that its result could not be written, and says why a write failed.
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { EnvironmentError, InputError, codeOf, messageOf } from './errors.js';
+import { EnvironmentError, InputError, ParlanceError, codeOf, messageOf } from './errors.js';
 import { temporaryBeside } from './temporary.js';
 
 const NO_ROOM = new Map([
@@ -42,6 +42,8 @@ export function refuseUnwritable(path: string): void {
 
 /** A system error from writing `path`, as an error that names the path and the fix. It keeps its `code`. */
 export function explainWriteFailure(path: string, error: unknown): unknown {
+  // One write may make its temporary file by another. Only the outer one has a path that the user knows.
+  if (error instanceof ParlanceError && 'path' in error) return explainWriteFailure(path, error.cause);
   if (!(error instanceof Error && 'syscall' in error)) return error;
   const code = codeOf(error) ?? '';
   const [noRoom, noRight] = [NO_ROOM.get(code), NO_RIGHT.get(code)];
@@ -51,5 +53,5 @@ export function explainWriteFailure(path: string, error: unknown): unknown {
         `Cannot write ${path}: ${noRoom ? `${noRoom}. Make room, or write to another disk` : messageOf(error)}.`,
         { cause: error },
       );
-  return Object.assign(explained, { code });
+  return Object.assign(explained, { code, path });
 }

@@ -8,6 +8,7 @@ import {
   readFileSync,
   readdirSync,
   renameSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -42,11 +43,22 @@ test("a write leaves a live process's temporary file, and clears a killed one's"
   child.kill('SIGKILL');
   await once(child, 'close');
 
+  writeFileSync(join(folder, `${temporary}.draft`), 'more private words');
+  writeFileSync(join(folder, '.other.0a1b2c3d.tmp'), 'left by version 0.1.0');
   // As if it had been killed between the two renames that replace a folder.
   mkdirSync(join(folder, 'model/members'), { recursive: true });
   renameSync(join(folder, 'model'), join(folder, `${temporary.replace('calls', 'model')}.previous`));
   await writeFileAtomic(join(folder, 'other'), '');
   expect(readdirSync(folder, { recursive: true }).sort()).toEqual(['model', 'model/members', 'other']);
+});
+
+test("another machine's temporary file is cleared only after a day", async () => {
+  const folder = fresh();
+  const [recent, old] = ['.a.000000-1-0a1b2c3d.tmp', '.b.000000-1-0a1b2c3d.tmp'];
+  for (const name of [recent, old]) writeFileSync(join(folder, name), '');
+  utimesSync(join(folder, old), 0, Date.now() / 1000 - 25 * 3600);
+  await writeFileAtomic(join(folder, 'a'), '');
+  expect(readdirSync(folder).sort()).toEqual([recent, 'a']);
 });
 
 test.each([
@@ -99,10 +111,12 @@ test('an output that cannot be written is refused before the work, and the check
 test('a write with no room names its path, and an unreadable input keeps its own', async () => {
   const folder = fresh();
   const path = join(folder, 'result');
-  const large = `await core.writeFileAtomic(process.argv[1], 'x'.repeat(5000)).catch((error) => console.log(error.code, String(error)));`;
+  const large = `await core.writeAtomic(process.argv[1], (inner) => core.writeFileAtomic(inner, 'x'.repeat(5000))).catch((error) => console.log(error.code, String(error)));`;
   // A limit on the size of files fails a write halfway, as a full disk does.
   const limited = ['-c', 'ulimit -f 1; exec "$@"', 'bash', process.execPath, ...script(large), path];
-  expect(String(spawnSync('bash', limited).stdout)).toContain(`EFBIG EnvironmentError: Cannot write ${path}`);
+  expect(String(spawnSync('bash', limited).stdout)).toContain(
+    `EFBIG EnvironmentError: Cannot write ${path}: `,
+  );
   await expect(writeAtomic(path, () => readFile(join(folder, 'input')))).rejects.toThrow(/^ENOENT.*input/);
   expect(readdirSync(folder)).toEqual([]);
 });

@@ -10,6 +10,7 @@ export interface RunComparison {
   metrics: Record<string, (number | null)[]>;
 }
 
+/** The settings in which runs differ, and all their final metrics. */
 export function compareRuns(runs: readonly StoredRun[]): RunComparison {
   const settings = runs.map(({ recipe, seed, corpusHash, environment, versions, git }) =>
     flattenSettings({ ...recipe, seed, corpusHash, environment, versions, git }),

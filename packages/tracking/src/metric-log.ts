@@ -14,6 +14,7 @@ const lineSchema = z.object({
   values: z.record(z.string(), storedNumber),
 });
 
+/** The metrics that were logged at one step. */
 export type MetricLine = z.output<typeof lineSchema>;
 
 /** The whole lines from byte `start` on, and the byte after the last of them. A torn line is no data. */

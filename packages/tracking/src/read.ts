@@ -7,6 +7,7 @@ import { RUN_FILES, type RunRecord, hasRecord, readRecord } from './record.js';
 
 const MAX_SEARCH_DEPTH = 6;
 
+/** A run's record, and where it was found. */
 export interface StoredRun extends RunRecord {
   folder: string;
 }
@@ -20,6 +21,7 @@ export async function readRun(folder: string): Promise<StoredRun> {
   return { folder, ...record, status: wasKilled ? 'stopped' : record.status };
 }
 
+/** The run's curves, in the order in which they were logged. */
 export async function readMetrics(folder: string): Promise<MetricLine[]> {
   return (await readMetricLines(join(folder, RUN_FILES.metrics))).lines;
 }

@@ -69,7 +69,9 @@ const recordSchema = z.object({
   register: z.string().optional(),
 });
 
+/** What run.json holds. */
 export type RunRecord = z.output<typeof recordSchema>;
+/** `paused` means by `--stop-after-epoch`, and `stopped` by a signal. */
 export type RunStatus = RunRecord['status'];
 
 /** A run.json that cannot be read, as a power cut or a full disk may leave it. */

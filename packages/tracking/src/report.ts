@@ -6,6 +6,7 @@ import { newRecord } from './provenance.js';
 import { RUN_FILES, type RunStatus, hasRecord, readRecord, unlessDamaged, writeRecord } from './record.js';
 import { describeChanges } from './flatten.js';
 
+/** The state of a sweep or a benchmark. */
 export interface Report {
   kind: 'sweep' | 'benchmark';
   /** Plain data. Its keys become MLflow's params, which cannot change: other settings make another run. */

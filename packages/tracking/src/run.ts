@@ -17,6 +17,7 @@ import { newRecord } from './provenance.js';
 import { RUN_FILES, type RunRecord, hasRecord, readRecord, unlessDamaged, writeRecord } from './record.js';
 import { sampleSystem } from './system-metrics.js';
 
+/** What a run is given. Resuming needs the same recipe, seed and corpus. */
 export interface RunOptions extends TaskOptions {
   /** The resolved recipe: plain data, with every default filled in. */
   recipe: object;
@@ -55,6 +56,7 @@ export interface Run {
 /** What a killed process can leave behind: lock files and unfinished atomic writes. */
 const LEFTOVER = /^\.lock|^\..+\.tmp(\.previous)?$/;
 
+/** Starts, resumes or replaces the run in `folder`, and mirrors it if `MLFLOW_TRACKING_URI` is set. */
 export async function openRun(folder: string, options: RunOptions): Promise<Run> {
   if (options.resume && options.force) {
     throw new InputError('--resume continues a run and --force replaces it. Pass one of them.');

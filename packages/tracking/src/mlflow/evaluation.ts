@@ -8,6 +8,7 @@ import { legalKey } from './limits.js';
 import { pageOf, readLink } from './link.js';
 import { syncRun } from './sync.js';
 
+/** The results of testing a model. */
 export interface Evaluation {
   /** Such as `test`. It starts each metric's key, and names the files' folder under `evaluations/`. */
   name: string;
