@@ -1,6 +1,5 @@
 // A convolution over words, pooled by its mean and its maximum.
 import {
-  type Transcript,
   buildVocabulary,
   defineEncoder,
   glorot,
@@ -11,13 +10,13 @@ import {
   uniform,
   z,
   zeros,
-} from 'parlance/models/plugin';
+} from '@parlance/models/plugin';
 
 const convolution = defineEncoder({
   settings: z.strictObject({
     words: z.int().min(1).default(500),
     size: z.int().min(1).default(64),
-    trainTokens: z.int().min(1).default(256),
+    crop: z.int().min(1).default(256),
   }),
 
   async initialise({ words, size }, context) {
@@ -32,22 +31,23 @@ const convolution = defineEncoder({
     return { weights, files: { 'words.json': JSON.stringify(vocabulary) } };
   },
 
-  architecture({ size, trainTokens }, files) {
+  architecture({ size, crop }, files) {
     const vocabulary = JSON.parse(files['words.json']) as string[];
     const rows = new Map(vocabulary.map((word, index) => [word, index + 1]));
-    const idsOf = ({ utterances }: Transcript) => tokenise(utterances).map((word) => rows.get(word) ?? 0);
     const shape = ['documents', 'tokens'];
     return {
       dimension: size,
       inputs: { ids: { type: 'int32', shape }, mask: { type: 'float32', shape } },
       prepare(transcripts, draw) {
-        const texts = transcripts.map(idsOf);
+        const texts = transcripts.map(({ utterances }) =>
+          tokenise(utterances).map((word) => rows.get(word) ?? 0),
+        );
         if (!draw) return padSequences(texts);
         // Training reads one random stretch of each text, so that every batch has the same shape.
-        const crops = texts.map((ids, row) =>
-          ids.slice(draw.each[row].below(Math.max(ids.length - trainTokens, 0) + 1)),
-        );
-        return padSequences(crops, trainTokens);
+        const startOf = (ids: number[], row: number) =>
+          draw.each[row].below(Math.max(ids.length - crop, 0) + 1);
+        const crops = texts.map((ids, row) => ids.slice(startOf(ids, row)));
+        return padSequences(crops, crop);
       },
       forward({ ops, weights, inputs: { ids, mask }, dropout }) {
         const words = ops.mul(ops.gather(weights.words, ids), ops.expandDims(mask, 2)); // [documents, tokens, size]

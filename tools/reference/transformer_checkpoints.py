@@ -1,4 +1,4 @@
-"""Writes tiny random checkpoints in the layouts of SBERT, CISR and LUAR, and what Python computes from them.
+"""Writes tiny random checkpoints of each family of backbone, and what Python computes from them.
 
 Usage: python tools/reference/transformer_checkpoints.py
 """
@@ -11,7 +11,17 @@ import torch
 from safetensors.torch import save_file
 from sentence_transformers import SentenceTransformer
 from tokenizers import AddedToken, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
-from transformers import AutoTokenizer, BertConfig, BertModel, RobertaConfig, RobertaModel
+from transformers import (
+    AutoTokenizer,
+    BertConfig,
+    BertModel,
+    DistilBertConfig,
+    DistilBertForMaskedLM,
+    MPNetConfig,
+    MPNetModel,
+    RobertaConfig,
+    RobertaModel,
+)
 
 OUT = Path(__file__).parents[2] / "packages/models/test/transformer/checkpoints"
 WIDTH = 24
@@ -21,11 +31,14 @@ DOCUMENTS = [
     ["r u a fan of them or something?"],
     ["", "  two  spaces\tand a tab ", "Café naïve, señor!", "Привет 你好 مرحبا नमस्ते 🙂", "so " * 40],
 ]
+LONG_UTTERANCE = "well you know so the thing " * 25
+PROMPT = "know them: "
 WORDS = "yeah well you know think so um hum fan of them or some thing two and the".split()
 
 
-def wordpiece() -> Tokenizer:
-    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+def wordpiece(unknown: int = 1) -> Tokenizer:
+    special = ["[PAD]", "[CLS]", "[SEP]", "[MASK]"]
+    special.insert(unknown, "[UNK]")
     letters = list("abcdefghijklmnopqrstuvwxyzпривет")
     entries = [*special, *".,!?'-你", *letters, *(f"##{letter}" for letter in letters), *WORDS, "##thing"]
     tokenizer = Tokenizer(
@@ -61,6 +74,10 @@ def random_backbone(name: str, is_bert: bool) -> torch.nn.Module:
     else:
         sizes.update(num_attention_heads=12, max_position_embeddings=MAX_TOKENS + 2, type_vocab_size=1)
         model = RobertaModel(RobertaConfig(**sizes, layer_norm_eps=1e-5))
+    return save_randomised(name, model, tokenizer)
+
+
+def save_randomised(name: str, model: torch.nn.Module, tokenizer: Tokenizer) -> torch.nn.Module:
     for parameter in model.parameters():
         parameter.data += 0.2 * torch.randn_like(parameter)
     model.save_pretrained(OUT / name)
@@ -124,6 +141,40 @@ def luar() -> dict[str, list[list[float]]]:
     return results
 
 
+def token_means(
+    model: torch.nn.Module, tokenizer: Tokenizer, texts: list[str], max_tokens: int
+) -> list[float]:
+    """The mean over each text's tokens, and then over the texts."""
+    tokenizer.enable_truncation(max_tokens)
+    states = [model(torch.tensor([tokenizer.encode(text).ids])).last_hidden_state[0] for text in texts]
+    return torch.stack([each.mean(0) for each in states]).mean(0).tolist()
+
+
+def other_families() -> dict[str, list[list[float]]]:
+    """DistilBERT is saved inside a larger model, as published. The long utterance has every distance."""
+    size = wordpiece().get_vocab_size()
+    distilled = DistilBertConfig(
+        vocab_size=size, dim=WIDTH, n_layers=2, n_heads=3, hidden_dim=32, max_position_embeddings=MAX_TOKENS
+    )
+    distilbert = save_randomised("distilbert", DistilBertForMaskedLM(distilled), wordpiece()).distilbert
+    sizes = dict(hidden_size=WIDTH, num_hidden_layers=2, num_attention_heads=3, intermediate_size=32)
+    # MPNet gives no position to token 1, which is its padding. The unknown token takes another id.
+    config = MPNetConfig(**sizes, vocab_size=size, max_position_embeddings=160)
+    mpnet = save_randomised("mpnet", MPNetModel(config), wordpiece(unknown=0))
+    write_json(OUT / "mpnet/tokenizer_config.json", {"model_max_length": MAX_TOKENS})
+    return {
+        "distilbert": [token_means(distilbert, wordpiece(), document, MAX_TOKENS) for document in DOCUMENTS],
+        "mpnet": [token_means(mpnet, wordpiece(unknown=0), document, MAX_TOKENS) for document in DOCUMENTS],
+        "mpnetLong": [token_means(mpnet, wordpiece(unknown=0), [LONG_UTTERANCE], 158)],
+    }
+
+
+def prompted(name: str, include_prompt: bool) -> list[list[float]]:
+    model = SentenceTransformer(str(OUT / name), prompts={"mine": PROMPT}, default_prompt_name="mine")
+    model.set_pooling_include_prompt(include_prompt)
+    return [model.encode(document).mean(0).tolist() for document in DOCUMENTS]
+
+
 def main() -> None:
     torch.manual_seed(0)
     shutil.rmtree(OUT, ignore_errors=True)
@@ -131,12 +182,19 @@ def main() -> None:
         "sbert": sentence_transformer("sbert", True),
         "cisr": sentence_transformer("cisr", False),
         **luar(),
+        **other_families(),
+        **{
+            f"{name} {'with' if pooled else 'without'} its prompt": prompted(name, pooled)
+            for name in ["sbert", "cisr"]
+            for pooled in [True, False]
+        },
     }
     ids = {
         name: [tokenizer.encode(text).ids for document in DOCUMENTS for text in document]
         for name, tokenizer in {"sbert": wordpiece(), "cisr": byte_level()}.items()
     }
-    write_json(OUT / "expected.json", {"documents": DOCUMENTS, "vectors": vectors, "ids": ids})
+    texts = {"documents": DOCUMENTS, "longUtterance": LONG_UTTERANCE, "prompt": PROMPT}
+    write_json(OUT / "expected.json", {**texts, "vectors": vectors, "ids": ids})
 
 
 if __name__ == "__main__":

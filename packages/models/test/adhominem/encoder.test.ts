@@ -1,5 +1,6 @@
 import { sum } from '@parlance/core';
-import { openModel, tokeniseUtterance } from '@parlance/models';
+import { openModel } from '@parlance/models';
+import { loadEncoder, tokeniseUtterance } from '@parlance/models/internal';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { expected, largestGap } from '../transformer/checkpoints.js';
@@ -39,6 +40,30 @@ test('attention covers each token and sums to 1', async () => {
   expect(attention.map((tokens) => tokens.map(({ text }) => text))).toEqual(document.map(tokeniseUtterance));
   expect(attention.flat().every(({ weight }) => weight > 0)).toBe(true);
   expect(sum(attention.flat().map(({ weight }) => weight))).toBeCloseTo(1, 6);
+});
+
+test('the words past the last window are counted and warned of, and readWindows moves that limit', async () => {
+  const open = (settings: object) => {
+    const { encoder } = untrainedAdhominem();
+    return loadEncoder(
+      { ...encoder!, settings: { ...encoder!.settings, maxWindows: 3, ...settings } },
+      { threads: 1 },
+    );
+  };
+  // Three windows of 5 tokens, 4 apart, hold 13.
+  const [text, otherEnd] = ['so', 'you'].map((last) => ({ utterances: [`${'know '.repeat(19)}${last}`] }));
+  for (const [settings, unread] of [
+    [{}, 7],
+    [{ readWindows: 9 }, 0],
+  ] as const) {
+    const encoder = await open(settings);
+    const warnings: string[] = [];
+    const [one, other] = await encoder.embed([text, otherEnd], {
+      onWarning: (message) => warnings.push(message),
+    });
+    expect(encoder.unreadWords!(text)).toBe(unread);
+    expect([warnings.length, largestGap([one], [other]) < 1e-7]).toEqual(unread ? [1, true] : [0, false]);
+  }
 });
 
 test('weights that do not fit the settings are refused', async () => {

@@ -7,6 +7,8 @@ export const checkpoint = (name: string) => fileURLToPath(new URL(`checkpoints/$
 
 export const expected = JSON.parse(readFileSync(checkpoint('expected.json'), 'utf8')) as {
   documents: string[][];
+  longUtterance: string;
+  prompt: string;
   vectors: Record<string, number[][]>;
   ids: Record<string, number[][]>;
 };
@@ -17,11 +19,13 @@ export async function luarWith(settings: object): Promise<StoredModel> {
   return stored;
 }
 
-/** A model for each entry of `expected.vectors`. */
+/** Models whose vectors are in `expected.vectors`. */
 export const VARIANTS: Record<string, () => Promise<StoredModel>> = {
   sbert: () => readModel(checkpoint('sbert')),
   cisr: () => readModel(checkpoint('cisr')),
   luar: () => readModel(checkpoint('luar')),
+  distilbert: () => readModel(checkpoint('distilbert')),
+  mpnet: () => readModel(checkpoint('mpnet')),
   weighted: () => luarWith({ pooling: 'weighted', embeddingSize: undefined }),
   'weighted+max': () => luarWith({ pooling: 'weighted+max', embeddingSize: undefined }),
   firstLayer: async () => {

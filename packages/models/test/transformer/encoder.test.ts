@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, sum } from '@parlance/core';
-import { loadBackbone, loadModel, openModel, readModel, saveModel } from '@parlance/models';
+import { loadModel, openModel, readModel, saveModel } from '@parlance/models';
+import { loadBackbone, loadEncoder } from '@parlance/models/internal';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../../../../tools/testing/index.js';
 import { VARIANTS, checkpoint, expected, largestGap, luarWith } from './checkpoints.js';
@@ -29,6 +30,53 @@ test.each(['float32', 'int8'] as const)(
     expect(largestGap(together.slice(-1), alone)).toBeLessThan(1e-6);
   },
 );
+
+test("MPNet's bias is right at every distance", async () => {
+  const stored = await readModel(checkpoint('mpnet'));
+  stored.encoder!.settings.maxTokens = 158;
+  const vectors = await (await openModel(stored, options)).embed([[expected.longUtterance]]);
+  expect(largestGap(vectors, expected.vectors.mpnetLong)).toBeLessThan(1e-5);
+});
+
+test.each([
+  ['sbert', 'with'],
+  ['sbert', 'without'],
+  ['cisr', 'with'],
+  ['cisr', 'without'],
+])("%s pooled %s its default prompt gives sentence-transformers' vectors", async (name, pooled) => {
+  const folder = join(scratch, `${name} ${pooled}`);
+  cpSync(checkpoint(name), folder, { recursive: true });
+  const prompts = { prompts: { other: 'so', mine: expected.prompt }, default_prompt_name: 'mine' };
+  writeFileSync(join(folder, 'config_sentence_transformers.json'), JSON.stringify(prompts));
+  writeFileSync(join(folder, '1_Pooling/config.json'), JSON.stringify({ include_prompt: pooled === 'with' }));
+  const model = await loadModel(folder, options);
+  const wanted = expected.vectors[`${name} ${pooled} its prompt`];
+  expect(largestGap(await model.embed(documents), wanted)).toBeLessThan(1e-5);
+  expect((await model.attention(['you so']))!.flat().map(({ text }) => text)).toEqual(['you', 'so']);
+});
+
+test('the words past the token limit are counted, and a text that is mostly unread gets a warning', async () => {
+  const encoder = await loadEncoder((await readModel(checkpoint('sbert'))).encoder!, options);
+  // Each word is one token, and 18 fit between the special ones.
+  const texts = [['so '.repeat(18)], ['yeah', 'so '.repeat(20)], ['so '.repeat(100)]].map((utterances) => ({
+    utterances,
+  }));
+  expect(texts.map((text) => encoder.unreadWords!(text))).toEqual([0, 2, 82]);
+  const warned: number[] = [];
+  for (const [index, text] of texts.entries())
+    await encoder.embed([text], { onWarning: () => warned.push(index) });
+  expect(warned).toEqual([2]);
+});
+
+test('an aborted signal stops even a text whose utterances are known, and disposing twice is harmless', async () => {
+  const encoder = await loadEncoder((await readModel(checkpoint('luar'))).encoder!, options);
+  const texts = [{ utterances: documents[0] }];
+  await encoder.embed(texts);
+  await expect(encoder.embed(texts, { signal: AbortSignal.abort() })).rejects.toThrow(/abort/);
+  await encoder.dispose!();
+  await encoder.dispose!();
+  await expect(encoder.embed(texts)).rejects.toThrow(/disposed/);
+});
 
 test('int8 stays near float32', async () => {
   const model = await loadModel(checkpoint('cisr'), { ...options, precision: 'int8' });

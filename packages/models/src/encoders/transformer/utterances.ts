@@ -41,11 +41,11 @@ export class UtteranceReader {
   /** Of an utterance that is cut, the words are taken to be spread evenly over the tokens. */
   unreadWords(transcript: Transcript): number {
     const { maxTokens } = this.settings;
-    const ownTokens = (tokens: number): number => tokens - this.leadingTokens - 1;
     const cut = this.textsOf(transcript).map((text) => {
       const { length } = this.encode(text, Math.max(MEASURED_TOKENS, maxTokens + 1));
       if (length <= maxTokens) return 0;
-      return Math.ceil(spokenWords([text]).length * (1 - ownTokens(maxTokens) / ownTokens(length)));
+      const ownTokens = length - this.leadingTokens - 1;
+      return Math.ceil((spokenWords([text]).length * (length - maxTokens)) / ownTokens);
     });
     return sum(cut) + spokenWords(transcript.utterances.slice(MAX_UTTERANCES)).length;
   }
