@@ -8,10 +8,11 @@ export { type CorpusDescription, describeCorpus } from './corpus/describe-corpus
 
 // Reading transcripts
 export { type IngestOptions, ingest } from './ingest/ingest.js';
+export { type IngestPreview, previewIngest } from './ingest/preview.js';
 export { type TranscriptOptions, readTranscript } from './ingest/read-transcript.js';
 export type { IngestReport } from './ingest/report.js';
 export { FORMATS, type Format } from './readers/formats.js';
-export type { Reader } from './readers/reader.js';
+export type { Passage, ReadContext, Reader, Turn } from './readers/reader.js';
 
 // Changing text
 export { LAYOUTS, type Layout, relayout } from './text/layouts.js';

@@ -3,6 +3,6 @@ export { copyWithSplits } from './corpus/corpus-file.js';
 export { type EmbeddingSource, writeEmbeddings } from './corpus/embeddings-file.js';
 export { fairShare } from './corpus/fair-share.js';
 export { lastingSpeaker } from './document.js';
-export { isLocalLabel } from './ingest/voice-labels.js';
+export { isLocalLabel } from './readers/voice-labels.js';
 export { trimmingSchema } from './text/trim.js';
 export { describeHiddenDomains, findHiddenDomains } from './trials/hidden-domains.js';

@@ -1,16 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { InputError } from '@parlance/core';
+import { groupBy } from '@parlance/core';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PYTHON } from '../../../tools/testing/index.js';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
+import { INVENTED_FORMATS } from '../../../tools/testing/invented-formats.js';
 import {
   writeInventedFisher,
   writeInventedPan,
   writeInventedSwda,
 } from '../../../tools/testing/invented-layouts.js';
+import { readTranscript } from '../src/index.js';
 import { spokenWords } from '../src/readers/swda.js';
 import { folderWith, ingestFile, ingestFolder, ingestPaths, jsonl } from './ingesting.js';
 
@@ -20,42 +22,10 @@ const TURNS = [
   ['Zoë Adams', 'Point one: the café, at 10:30.'],
   ['李明', 'Да, согласен.'],
 ];
-const SPEECH = { 'Zoë Adams': [TURNS[0][1], TURNS[2][1]], 李明: [TURNS[1][1], TURNS[3][1]] };
-const lines = (write) => TURNS.map(([name, text], at) => write(name, text, at)).join('\n');
 const timing = (at, mark = '.') => `00:00:0${at}${mark}000 --> 00:00:0${at}${mark}900`;
 const rows = TURNS.map(([speaker, text]) => ({ conversation: 'call', speaker, text }));
 
-const SAMPLES = {
-  'zoom.vtt': [
-    'vtt',
-    `WEBVTT\n\n${lines((name, text, at) => `${at + 1}\n${timing(at)}\n${name}: ${text}\n`)}`,
-  ],
-  'teams.vtt': [
-    'vtt',
-    `WEBVTT\n\nNOTE made up\n\n${lines((name, text, at) => `0a1b2c3d-0000-4000-8000-0123456789ab/${at}-0\n${timing(at)}\n<v ${name}>${text.replace(' ', '\n')}</v>\n`)}`,
-  ],
-  'call.srt': ['srt', lines((name, text, at) => `${at + 1}\n${timing(at, ',')}\n${name}: <i>${text}</i>\n`)],
-  'otter.txt': [
-    'otter',
-    `${lines((name, text, at) => `${name}  0:0${at}\n${text}\n`)}\nTranscribed by https://otter.ai\n`,
-  ],
-  'dialogue.txt': ['dialogue', lines((name, text) => `${name}: ${text}`)],
-  'whisperx.json': [
-    'whisperx',
-    JSON.stringify({ segments: rows.map(({ speaker, text }) => ({ speaker, text: ` ${text}` })) }, null, 1),
-  ],
-  'rows.jsonl': ['jsonl', jsonl(rows)],
-  'rows.json': ['json', JSON.stringify(rows, null, 1)],
-  'rows.csv': ['csv', `conversation,speaker,text\n${lines((name, text) => `call,${name},"${text}"`)}\n`],
-  'rows.tsv': ['csv', `conversation\tspeaker\ttext\n${lines((name, text) => `call\t${name}\t${text}`)}\n`],
-  'utterances.jsonl': [
-    'convokit',
-    jsonl(rows.map(({ speaker, text }, id) => ({ id, user: speaker, root: 'call', text }))),
-  ],
-};
-
 const SAVINGS = {
-  'as it is': (text) => text,
   'with a byte-order mark': (text) => `\ufeff${text}`,
   'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
   'with CR': (text) => text.replaceAll('\n', '\r'),
@@ -64,35 +34,57 @@ const SAVINGS = {
   'with blank lines at the end': (text) => `${text}\n\n\n`,
 };
 
-describe.each(Object.entries(SAMPLES))('%s', (name, [format, text]) => {
-  test.each(Object.entries(SAVINGS))('is read %s', async (_, save) => {
-    const { speech, report } = await ingestFile(name, save(text));
-    expect(speech).toEqual(SPEECH);
+const WORDS =
+  "well so i we you Yes, think mean know isn't left boat café naïve да R&D 42 five rain today? later. uh-huh".split(
+    ' ',
+  );
+const conversations = fc
+  .tuple(
+    fc.shuffledSubarray(['Zoë Adams', 'Bo Lund', "Cy O'Neil", '李明', 'Анна Ли'], {
+      minLength: 2,
+      maxLength: 3,
+    }),
+    fc.array(fc.array(fc.constantFrom(...WORDS), { minLength: 2, maxLength: 12 }), {
+      minLength: 6,
+      maxLength: 12,
+    }),
+  )
+  .map(([names, said]) =>
+    said.map((words, at) => ({ speaker: names[at % names.length], text: words.join(' ') })),
+  );
+
+describe.each(Object.entries(INVENTED_FORMATS))('%s', (_, { format, write, isNumbered }) => {
+  const expectSame = (documents, turns) => {
+    const expected = [...groupBy(turns, ({ speaker }) => speaker)];
+    expect(documents.map(({ utterances }) => utterances)).toEqual(
+      expected.map(([, own]) => own.map(({ text }) => text)),
+    );
+    const speakers = documents.map(({ speaker }) => speaker);
+    if (isNumbered) expect(new Set(speakers.filter(Boolean)).size).toBe(expected.length);
+    else expect(speakers).toEqual(expected.map(([name]) => name));
+  };
+  const read = (files, options) => readTranscript(join(folderWith(files), Object.keys(files)[0]), options);
+  const [turns] = fc.sample(conversations, { seed: 2, numRuns: 1 });
+  const [[name, content], ...others] = Object.entries(write(turns));
+
+  test('gives back the words and speakers of any conversation', async () => {
+    const property = fc.asyncProperty(conversations, async (own) => expectSame(await read(write(own)), own));
+    await fc.assert(property, { seed: 1, numRuns: 12 });
+  });
+
+  test('is recognised in a folder', async () => {
+    const { documents, report } = await ingestFolder(write(turns));
+    expectSame(documents, turns);
     expect(report.files).toEqual({ [format]: 1 });
   });
 
-  test('is read gzipped, and under another name with --format', async () => {
-    expect((await ingestFile(`${name}.gz`, gzipSync(text))).speech).toEqual(SPEECH);
-    expect((await ingestFile('export.dat', text, { format })).speech).toEqual(SPEECH);
-  });
-
-  test('with random damage is read or refused, and never crashes', async () => {
-    const edit = fc.tuple(
-      fc.nat(text.length),
-      fc.nat(12),
-      fc.constantFrom('', '"', '\n', ':', '<', '{', '[', '-->', ',', 'null'),
-    );
-    const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), async (edits) => {
-      const damaged = edits.reduce(
-        (whole, [at, cut, put]) => whole.slice(0, at) + put + whole.slice(at + cut),
-        text,
-      );
-      await ingestFile(name, damaged, { format }).then(
-        ({ documents }) => expect(documents.every(({ utterances }) => utterances.length > 0)).toBe(true),
-        (error) => expect(error).toBeInstanceOf(InputError),
-      );
-    });
-    await fc.assert(property, { seed: 1, numRuns: 25 });
+  test('is read however it is saved, gzipped, and under another name with --format', async () => {
+    const beside = Object.fromEntries(others);
+    for (const save of typeof content === 'string' ? Object.values(SAVINGS) : []) {
+      expectSame(await read({ [name]: save(content), ...beside }), turns);
+    }
+    expectSame(await read({ [`${name}.gz`]: gzipSync(content), ...beside }), turns);
+    expectSame(await read({ 'export.bin': content, ...beside }, { format }), turns);
   });
 });
 

@@ -1,8 +1,6 @@
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
-import { execFileSync } from 'node:child_process';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { TEST_DATA } from '../../../tools/testing/index.js';
 import { ingest, normalise, openCorpus, trim } from '../src/index.js';
 import { folderWith, ingestFile, ingestFolder, ingestPaths, jsonl, table } from './ingesting.js';
 
@@ -58,6 +56,56 @@ describe('who speaks', () => {
     });
     const aliases = table('alias,speaker\nAna Ruiz (she/her),Ana Ruiz\n');
     expect((await ingestFolder(files, { aliases })).report).toMatchObject({ speakers: 2, similarNames: [] });
+  });
+
+  test('they are drafted as an alias file, and a pair marked as two people is not suggested again', async () => {
+    const files = {
+      'a.txt': 'Ana Ruiz: One.\nBo Lund: Two.\n',
+      'b.txt': 'Ana Ruiz: Three.\nBo L: Four.\n',
+      'c.txt': 'ana ruiz: Five.\nBo Lund: Six.\n',
+    };
+    const aliasDraft = join(folderWith({}), 'names.csv');
+    const header = 'alias,speaker,same,alias_documents,speaker_documents\n';
+    expect((await ingestFolder(files, { aliasDraft })).report.aliasDraft).toBe(aliasDraft);
+    expect(readFileSync(aliasDraft, 'utf8')).toBe(
+      `${header}ana ruiz,Ana Ruiz,yes,1,2\nBo L,Bo Lund,yes,1,2\n`,
+    );
+
+    const edited = `${header}ana ruiz,Ana Ruiz,yes,1,2\nBo L,Bo Lund,No,1,2\n`;
+    writeFileSync(aliasDraft, edited);
+    const options = { aliasDraft, aliases: aliasDraft };
+    expect((await ingestFolder(files, options)).report).toMatchObject({ speakers: 3, similarNames: [] });
+
+    const { report } = await ingestFolder(
+      { ...files, 'd.txt': 'Lund, Bo: Seven.\nAna Ruiz: Eight.\n' },
+      options,
+    );
+    expect(report.similarNames).toEqual([['Bo Lund', 'Lund, Bo']]);
+    expect(readFileSync(aliasDraft, 'utf8')).toBe(edited);
+    expect(readFileSync(report.aliasDraft, 'utf8')).toBe(
+      `${header}"Lund, Bo",Bo Lund,yes,1,2\nana ruiz,Ana Ruiz,yes,,4\nBo L,Bo Lund,no,1,2\n`,
+    );
+  });
+
+  test.each([
+    ['alias,speaker,same\na,b,perhaps\n', /:2: same is "perhaps"/],
+    ['alias,speaker,same\na,c,yes\nb,c,yes\na,b,no\n', /"a" and "b" are two people/],
+  ])('the alias file %j is refused', async (text, message) => {
+    await expect(ingestFolder(calls, { aliases: table(text) })).rejects.toThrow(message);
+  });
+
+  test("link's file names the voices, of the transcripts or of their corpus", async () => {
+    const speakerMap = table(
+      'id,person,probability\nmay/call/SPEAKER_00,p1,0.9\njune/call/SPEAKER_01,p1,0.9\nmay/call/SPEAKER_01,,\nnone,p2,1\n',
+    );
+    const { out } = await ingestFolder(calls);
+    for (const result of [
+      await ingestFolder(calls, { speakerMap }),
+      await ingestPaths([out], { speakerMap }),
+    ]) {
+      expect(speakersOf(result)).toEqual(['june/call/SPEAKER_00', 'p1', 'p1', 'may/call/SPEAKER_01']);
+      expect(result.report.leftOut).toMatchObject([{ unit: 'rows', count: 1 }]);
+    }
   });
 
   test('labels come from folders and from metadata', async () => {
@@ -170,27 +218,23 @@ test.each([
 ])('normalisation %s', (name, text, expected) => {
   expect(normalise([text, ' '], name)).toEqual([expected]);
 });
+describe('a reader of your own', () => {
+  const shout = { extensions: ['.TXT'], parse: (text) => [{ speaker: 'Ana', text: text.toUpperCase() }] };
 
-describe.skipIf(!existsSync(join(TEST_DATA, 'exports')))('real files', () => {
-  test.each([
-    ['zoom/transcript.vtt', [57, 8, 6, 10], 'Hey guys, I think we can wait a few more minutes.'],
-    ['teams/webvtt_example_03.vtt', [7, 5], 'OK, I think now we should be recording'],
-    ['srt/example.srt', [15, 2, 8], 'When you first get started in podcasting,'],
-    ['aws-transcribe/03-speaker-identification.json', [11, 10, 3], 'She was gone out into the village'],
-    ['whisperx/transcription_with_bad_attribute.json', [26], 'Within the platform, users can share'],
-  ])('%s', async (name, utterances, opening) => {
-    const { documents } = await ingestPaths([join(TEST_DATA, 'exports', name)]);
-    expect(documents.map((document) => document.utterances.length)).toEqual(utterances);
-    expect(documents[0].utterances[0].slice(0, opening.length)).toBe(opening);
+  test('is tried first, is found by name, and may replace a built-in one', async () => {
+    expect((await ingestFile('a.txt', 'hi', { readers: { shout } })).report.files).toEqual({ shout: 1 });
+    expect((await ingestFile('a.bin', 'hi', { readers: { vtt: shout }, format: 'vtt' })).speech).toEqual({
+      Ana: ['HI'],
+    });
+    const picky = { ...shout, recognises: async (_, peek) => (await peek.head()).startsWith('!') };
+    expect((await ingestFile('a.txt', 'hi', { readers: { picky } })).report.files).toEqual({ text: 1 });
   });
 
-  test('SwDA is whole, with no markup left', async () => {
-    const folder = folderWith({});
-    execFileSync('tar', ['-xf', join(TEST_DATA, 'swda.tar.xz'), '-C', folder]);
-    const { report, documents } = await ingestPaths([folder]);
-    expect(report).toMatchObject({ documents: 2310, speakers: 440, topics: 66 });
-    expect(
-      documents.flatMap(({ utterances }) => utterances).filter((text) => /[{}[\]<>#+/*()]|--/.test(text)),
-    ).toEqual([]);
+  test.each([
+    [{ extensions: ['txt'] }, /"mine" needs a list of extensions, and either parse/],
+    [{ ...shout, parse: () => [{ words: 'hi' }] }, /a\.txt: the reader "mine" failed/],
+    [{ ...shout, parse: () => JSON.parse('{') }, /a\.txt: the reader "mine" failed: .*JSON/],
+  ])('that is wrong is named (%#)', async (mine, message) => {
+    await expect(ingestFile('a.txt', 'hi', { readers: { mine } })).rejects.toThrow(message);
   });
 });

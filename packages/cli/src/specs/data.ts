@@ -29,12 +29,22 @@ export const ingestSpec = {
     paths: { type: 'string', array: true, demandOption: true, describe: 'Files, folders or zip archives' },
   },
   options: {
-    out: { type: 'string', demandOption: true, describe: 'Corpus file to write (.arrow)' },
+    out: { type: 'string', describe: 'Corpus file to write (.arrow). Required, except with --preview' },
+    preview: {
+      type: 'boolean',
+      default: false,
+      describe: 'Show how the first lines of each format are understood, and write nothing',
+    },
     format: {
       type: 'string',
       describe:
-        'swda, fisher-ldc, fisher-bbn, pan, convokit, aws-transcribe, whisperx, json, jsonl, csv, parquet, arrow, ' +
-        'vtt, srt, otter, dialogue, text (default: recognised from each file)',
+        'A format such as vtt, csv or text. A wrong name lists them all (default: recognised from each file)',
+    },
+    plugin: { type: 'string', array: true, describe: 'File that defines a format of your own' },
+    lenient: {
+      type: 'boolean',
+      default: false,
+      describe: 'Warn of a file that seems misread, in place of refusing it',
     },
     encoding: { type: 'string', describe: 'Encoding of text without a byte-order mark (default: utf-8)' },
     column: { type: 'string', array: true, describe: 'Map a column of a table, as in speaker=agent_id' },
@@ -42,8 +52,14 @@ export const ingestSpec = {
       choices: ['documents', 'utterances'],
       describe: 'What a row of a table is (default: told by its columns)',
     },
-    'speaker-map': { type: 'string', describe: 'CSV file,label,speaker: who SPEAKER_00 and the like are' },
-    aliases: { type: 'string', describe: 'CSV alias,speaker: names that are one person' },
+    'speaker-map': {
+      type: 'string',
+      describe: 'CSV file,label,speaker, or the file from link: who SPEAKER_00 and the like are',
+    },
+    aliases: {
+      type: 'string',
+      describe: 'CSV alias,speaker: names that are one person. Edit the draft that ingest writes',
+    },
     metadata: { type: 'string', array: true, describe: 'CSV of labels by id, file, conversation or speaker' },
     folders: { type: 'string', describe: 'What the folders above each file name, as in topic/speaker' },
     domain: {
@@ -77,6 +93,7 @@ export const ingestSpec = {
   },
   examples: [
     ['$0 ingest swda.zip --skip-utterances 5 --out swda.arrow', 'Switchboard, without the introductions'],
+    ['$0 ingest exports/ --preview', 'See how each kind of file is understood'],
     ['$0 ingest calls/ --speaker-map who.csv --out calls.arrow', 'Diarised calls, with who each voice is'],
     [
       '$0 ingest log.csv --column speaker=agent --column text=message --out log.arrow',

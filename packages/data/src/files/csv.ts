@@ -7,7 +7,8 @@ import { CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseSync } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { LIMITS, describeLimit } from '../limits.js';
-import { type Source, quote, readHead, readText } from './source.js';
+import { type Source, quote, readHead, readLines, readText } from './source.js';
+import { withStrayQuotesQuoted } from './stray-quotes.js';
 
 export interface CsvRow {
   line: number;
@@ -21,7 +22,7 @@ export interface CsvShape {
   needs: string;
 }
 
-interface Header {
+export interface Header {
   line: number;
   delimiter: string;
   names: string[];
@@ -53,6 +54,11 @@ export function withColumns(...required: string[]): CsvShape {
   };
 }
 
+/** Most tools that part cells with tabs or bars never quote them. */
+function mayBeUnquoted({ delimiter }: Header): boolean {
+  return delimiter === '\t' || delimiter === '|';
+}
+
 function dialectFor(delimiter: string): Options {
   return { ...DIALECT, delimiter, ltrim: delimiter !== '\t' };
 }
@@ -78,7 +84,9 @@ export function findHeader(head: string, shape: CsvShape): Header | undefined {
 export async function* readCsv(source: Source, shape: CsvShape): AsyncGenerator<CsvRow[]> {
   const header = await readHeader(source, shape);
   const parser = connect(
-    Readable.from(readText(source)),
+    Readable.from(
+      mayBeUnquoted(header) ? withStrayQuotesQuoted(readLines(source), header) : readText(source),
+    ),
     parse(dialectFor(header.delimiter)),
     () => undefined,
   );
@@ -130,7 +138,8 @@ async function readHeader(source: Source, shape: CsvShape): Promise<Header> {
 
 function cellsOf(record: string[], { names, delimiter }: Header, where: string): CsvRow['cells'] | undefined {
   const values = record.map((cell) => cell.trim());
-  if (!values.some(Boolean)) return undefined;
+  // Markdown draws a rule below the header.
+  if (values.every((value) => !value || (delimiter === '|' && /^:?-+:?$/.test(value)))) return undefined;
   const isHeaderAgain = names.every((name, column) => {
     const value = values[column] ?? '';
     return value.length <= name.length + 2 && columnName(value) === name;

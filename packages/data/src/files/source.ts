@@ -87,8 +87,10 @@ export async function* readText(source: Source): AsyncGenerator<string> {
     decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? source.encoding ?? 'utf-8', { fatal: true });
     try {
       const text = decoder.decode(bytes, { stream });
-      if (text.includes('\0')) throw new TypeError('It holds NUL characters.');
-      return text;
+      if (!text.includes('\0')) return text;
+      // WebVTT's standard replaces a NUL. Several together mean another encoding, or damage.
+      if (extensionOf(source) === 'vtt' && !/\0.?\0/s.test(text)) return text.replaceAll('\0', '\ufffd');
+      throw new TypeError('It holds NUL characters.');
     } catch (error) {
       throw new InputError(
         `${source.path} is not ${decoder.encoding.toUpperCase()} text. Save it as UTF-8. If all the files are in one ` +

@@ -7,22 +7,20 @@ import { openCorpus } from '../corpus/corpus-file.js';
 import type { Document } from '../document.js';
 import { checkEncoding } from '../files/source.js';
 import { withSources } from '../files/walk.js';
-import { formatNamed } from '../readers/formats.js';
 import { COLUMN_ROLES, type ReadContext, type ReadOptions } from '../readers/reader.js';
+import { type FormatOptions, Registry } from '../readers/registry.js';
 import { countWords } from '../text/measure.js';
 import { NO_TRIMMING, type Trimming, trim } from '../text/trim.js';
 import type { Trial } from '../trial.js';
+import { suggestedMerges, writeAliasDraft } from './aliases.js';
 import { type LabelOptions, Labeller } from './labeller.js';
 import { type Plan, type PlannedFile, planFiles } from './plan.js';
 import { readDocuments } from './read-documents.js';
 import { type IngestReport, Ledger } from './report.js';
 import { type ScriptedLine, findScriptedLines } from './scripted-lines.js';
-import { similarNames } from './similar-names.js';
 import { Tally } from './tally.js';
 
-export interface IngestOptions extends ReadOptions, LabelOptions, TaskOptions {
-  /** One of `FORMATS`. By default each file's format is recognised. */
-  format?: string;
+export interface IngestOptions extends FormatOptions, ReadOptions, LabelOptions, TaskOptions {
   /** Utterances dropped from the start of every document, where people introduce themselves. */
   skipUtterances?: number;
   /** Documents with fewer words than this, once trimmed, are left out and reported. */
@@ -33,9 +31,13 @@ export interface IngestOptions extends ReadOptions, LabelOptions, TaskOptions {
   dropScripted?: number;
   /** The fewest words in a scripted line: 6 by default, because short ones such as "you know" are style. */
   scriptedWords?: number;
+  /** Where to write an alias file to edit, if some names look like one person's. An existing file is never replaced. */
+  aliasDraft?: string;
 }
 
 const DEFAULT_SCRIPTED_WORDS = 6;
+const WHEN_IN_DOUBT =
+  'Nothing was written. --preview shows how a file is understood, and --lenient reads it anyway.';
 
 /**
  * Reads files, folders and zip archives, and writes their documents to `out`, replacing it.
@@ -47,8 +49,21 @@ export async function ingest(
   out: string,
   options: IngestOptions = {},
 ): Promise<IngestReport> {
+  return withPlan(paths, out, options, async (plan, ledger) => {
+    const labeller = await Labeller.open(plan.files, options, ledger);
+    return writeAtomic(out, (temporary) => new Ingestion(plan, labeller, ledger, options).write(temporary));
+  });
+}
+
+/** Finds the files and their readers. Archives stay open until `use` returns. */
+export async function withPlan<Result>(
+  paths: readonly string[],
+  out: string | undefined,
+  options: IngestOptions,
+  use: (plan: Plan, ledger: Ledger) => Promise<Result>,
+): Promise<Result> {
   checkOptions(paths, options);
-  const format = options.format === undefined ? undefined : formatNamed(options.format);
+  const registry = new Registry(options);
   const ledger = new Ledger();
   const { encoding, signal, speakerMap, aliases, metadata = [] } = options;
   const ownFiles = new Set(
@@ -57,9 +72,7 @@ export async function ingest(
   const onSkip = (path: string, reason: string): void => ledger.leaveOut('files', reason, path);
   return withSources(paths, { encoding, signal, onSkip }, async (found) => {
     const sources = found.filter(({ path, isNamed }) => isNamed || !ownFiles.has(resolve(path)));
-    const plan = await planFiles(sources, format, options, ledger);
-    const labeller = await Labeller.open(plan.files, options, ledger);
-    return writeAtomic(out, (temporary) => new Ingestion(plan, labeller, ledger, options).write(temporary));
+    return use(await planFiles(sources, registry, options, ledger), ledger);
   });
 }
 
@@ -149,13 +162,20 @@ class Ingestion {
       return isWhole;
     });
     for (const note of this.#tally.advice()) ledger.note(note);
+    const people = new Map([...this.#tally.documentsOf].filter(([name]) => labeller.names.has(name)));
+    const merges = suggestedMerges(people, labeller.aliases);
+    const aliasDraft =
+      options.aliasDraft &&
+      merges.length > 0 &&
+      (await writeAliasDraft(options.aliasDraft, merges, people, labeller.aliases));
     return {
       files: Object.fromEntries(
-        [...groupBy(plan.files, ({ format }) => format)].map(([format, own]) => [format, own.length]),
+        [...groupBy(plan.files, ({ reader }) => reader.name)].map(([format, own]) => [format, own.length]),
       ),
       ...this.#tally.counts(),
       leftOut: ledger.leftOut,
-      similarNames: similarNames(labeller.names),
+      similarNames: merges.map((names) => names.toSorted()),
+      ...(aliasDraft && { aliasDraft }),
       scriptedLines: this.#scripted.map(({ text, speakers }) => ({ text, speakers })),
       notes: ledger.notes,
       pairs,
@@ -163,13 +183,9 @@ class Ingestion {
   }
 
   #contextFor(file: PlannedFile): ReadContext {
-    const { leaveOut, note, once } = this.ledger;
+    this.ledger.refuseDoubts(WHEN_IN_DOUBT, { isFinal: false });
     return {
-      options: this.options,
-      companions: this.plan.companions,
-      leaveOut,
-      note,
-      once,
+      ...this.ledger.contextFor(this.options, this.plan.companions),
       onPair: (pair) => this.#pairs.push(pair),
       onTrimmed: (trimming) => this.#trimmedBefore.set(file, trimming),
     };
@@ -202,6 +218,7 @@ class Ingestion {
         yield document;
       }
     }
+    this.ledger.refuseDoubts(WHEN_IN_DOUBT);
     if (tally.counts().documents === 0) throw new InputError(`No document is left.${this.ledger.explain()}`);
   }
 

@@ -3,20 +3,20 @@ import { basename, dirname } from 'node:path';
 import { InputError } from '@parlance/core';
 import type { DocumentLabels } from '../document.js';
 import { quote } from '../files/source.js';
-import { READERS } from '../readers/formats.js';
 import { toLabel } from '../readers/labels.js';
 import type { Passage } from '../readers/reader.js';
+import { NumberingSurvey, isBare, isImpersonal, isNumbered, roleIn } from '../readers/voice-labels.js';
+import { type Aliases, readAliases } from './aliases.js';
 import { type FileIndex, indexFiles } from './file-index.js';
 import { type GivenLabels, type Metadata, folderLabeller, readMetadata } from './metadata.js';
 import type { PlannedFile } from './plan.js';
 import type { Ledger } from './report.js';
-import { type Aliases, type SpeakerMap, readAliases, readSpeakerMap } from './speaker-tables.js';
-import { NumberingSurvey, isBare, isImpersonal, isNumbered, roleIn } from './voice-labels.js';
+import { type SpeakerMap, readSpeakerMap } from './speaker-tables.js';
 
 export interface LabelOptions {
-  /** CSV `file,label,speaker`, optionally `role` and `gender`: who each per-file label is. */
+  /** CSV `file,label,speaker`, optionally `role` and `gender`: who each per-file label is. Or `id,person`, from `link`. */
   speakerMap?: string;
-  /** CSV `alias,speaker`: names that are one person. */
+  /** CSV `alias,speaker`: names that are one person. With a column `same`, a row that says `no` names two people. */
   aliases?: string;
   /** CSV tables of labels, each keyed by `id`, `file`, `conversation` or `speaker`. */
   metadata?: readonly string[];
@@ -57,7 +57,7 @@ export class Labeller {
   #voices = 0;
   #voiceExample = '';
   #speakerMap?: SpeakerMap;
-  #aliases?: Aliases;
+  aliases?: Aliases;
   readonly #metadata: Metadata[] = [];
 
   private constructor(
@@ -75,8 +75,13 @@ export class Labeller {
     let index: FileIndex | undefined;
     const findFile: FileIndex = (cell) => (index ??= indexFiles(files))(cell);
     if (speakerMap) labeller.#speakerMap = await readSpeakerMap(speakerMap, findFile, encoding);
-    if (aliases) labeller.#aliases = await readAliases(aliases, encoding);
-    for (const path of metadata) labeller.#metadata.push(await readMetadata(path, findFile, encoding));
+    if (aliases) labeller.aliases = await readAliases(aliases, encoding);
+    for (const path of metadata) {
+      const table = await readMetadata(path, findFile, encoding);
+      labeller.#metadata.push(table);
+      const ignored = table.ignoredColumns.map(quote).join(', ');
+      if (ignored) ledger.note(`${path}: these columns are not labels, and were ignored: ${ignored}.`);
+    }
     if (folders !== undefined) {
       const labelsOf = folderLabeller(folders);
       for (const file of files) labeller.#folderLabels.set(file, labelsOf(file));
@@ -86,13 +91,12 @@ export class Labeller {
 
   /** Comes before parts are joined, so that two labels of one person give one document. */
   identify(passage: Passage, file: PlannedFile, hasCompany: boolean, ordinal: number): Draft {
-    const { id, topic, domain, split, isPart, line, meta } = passage;
+    const { id, topic, domain, split, isPart, isLocal, line, meta } = passage;
     const conversation = passage.conversation ?? (isPart ? file.stem : undefined);
-    const label =
-      READERS[file.format].kind === 'transcript' ? passage.speaker?.normalize('NFC') : passage.speaker;
+    const label = file.reader.kind === 'transcript' ? passage.speaker?.normalize('NFC') : passage.speaker;
     const known = label === undefined ? undefined : this.#speakerMap?.find(file, conversation, label);
     const name = known?.speaker ?? label;
-    const speaker = name === undefined ? name : (this.#aliases?.resolve(name) ?? name);
+    const speaker = name === undefined ? name : (this.aliases?.resolve(name) ?? name);
     const isIdentified = known?.speaker !== undefined || speaker !== name;
     const [gender, role] = [known?.gender ?? passage.gender, known?.role ?? passage.role];
     return {
@@ -105,6 +109,7 @@ export class Labeller {
       role,
       split,
       isPart,
+      isLocal,
       line,
       meta,
       file,
@@ -132,11 +137,14 @@ export class Labeller {
       }
       Object.assign(labels, rest);
       if (speaker === undefined) return;
-      labels.speaker = this.#aliases?.resolve(speaker) ?? speaker;
+      labels.speaker = this.aliases?.resolve(speaker) ?? speaker;
       isIdentified = true;
     };
     const isInOwnFolder =
-      file.format === 'text' && file.name.includes('/') && this.options.folders === undefined;
+      file.reader.isNamedByFolder &&
+      label === undefined &&
+      file.name.includes('/') &&
+      this.options.folders === undefined;
     give(
       isInOwnFolder
         ? { speaker: basename(dirname(file.name)).normalize('NFC') }
@@ -144,6 +152,12 @@ export class Labeller {
       false,
     );
     for (const table of this.#metadata) give(table.find(labels, file), table.isById);
+    const linked = this.#speakerMap?.findById(id);
+    if (linked) {
+      const { speaker, role = labels.role, gender = labels.gender } = linked;
+      // A voice that was an agent is one still, whoever it proves to be.
+      give({ speaker, role: role ?? roleIn(label ?? ''), gender }, true);
+    }
     if (this.#domain !== undefined) {
       if ((labels.domain ?? this.#domain) !== this.#domain) {
         this.ledger.note('Some documents had a domain of their own, which --domain replaced.');
@@ -152,18 +166,18 @@ export class Labeller {
     }
 
     if (labels.speaker === undefined) return labels;
-    if (!isIdentified && this.#isLocal(labels, labels.speaker, file)) {
+    if (!isIdentified && this.#isLocal(labels, labels.speaker, draft)) {
       labels.role ??= roleIn(labels.speaker);
       labels.speaker = this.#voice(labels.conversation ?? file.stem, labels.speaker);
     } else this.names.add(labels.speaker);
     return labels;
   }
 
-  #isLocal({ id, conversation }: DocumentLabels, label: string, file: PlannedFile): boolean {
-    const { kind } = READERS[file.format];
+  #isLocal({ id, conversation }: DocumentLabels, label: string, { file, isLocal }: Draft): boolean {
+    const { kind } = file.reader;
     if (kind === 'corpus') return false;
     if (this.options.labels) return this.options.labels === 'local';
-    if (isImpersonal(label)) return true;
+    if (isLocal || isImpersonal(label)) return true;
     const numbered = isNumbered(label);
     if (kind === 'transcript') return numbered;
     // A table that is one conversation is a transcript too.
@@ -205,7 +219,7 @@ export class Labeller {
     }
     const tables = {
       'the speaker map': [this.#speakerMap],
-      'the alias file': [this.#aliases],
+      'the alias file': [this.aliases],
       'the metadata': this.#metadata,
     };
     for (const [name, own] of Object.entries(tables)) {

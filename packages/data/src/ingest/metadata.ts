@@ -4,14 +4,17 @@ import { InputError, groupBy } from '@parlance/core';
 import type { DocumentLabels } from '../document.js';
 import { readAllCsv } from '../files/csv.js';
 import { fileSource, quote } from '../files/source.js';
+import { columnFor } from '../readers/columns.js';
 import { at, toGender, toLabel, toSplit } from '../readers/labels.js';
-import { COLUMN_NAMES } from '../readers/rows.js';
 import type { FileIndex } from './file-index.js';
 import type { PlannedFile } from './plan.js';
 import { type TableRow, nameKey } from './speaker-tables.js';
 
 const GIVEN = ['speaker', 'conversation', 'topic', 'domain', 'gender', 'role', 'split'] as const;
 const KEYS = ['id', 'file', 'conversation', 'speaker'] as const;
+const FILE_COLUMNS = ['file', 'filename', 'file_name', 'path'];
+
+type Field = (typeof KEYS | typeof GIVEN)[number];
 
 export type GivenLabels = Omit<DocumentLabels, 'id'>;
 
@@ -19,6 +22,7 @@ export interface Metadata {
   rows: TableRow[];
   /** Whether a row's speaker is meant for one document alone. */
   isById: boolean;
+  ignoredColumns: string[];
   find(document: DocumentLabels, file: PlannedFile): GivenLabels | undefined;
 }
 
@@ -55,17 +59,18 @@ export function folderLabeller(pattern: string): (file: PlannedFile) => GivenLab
 
 /** A table keyed by its first column of: id, file, conversation, speaker. */
 export async function readMetadata(path: string, findFile: FileIndex, encoding?: string): Promise<Metadata> {
-  const namesOf = (name: (typeof KEYS | typeof GIVEN)[number]): readonly string[] =>
-    name === 'file' ? ['file', 'filename', 'file_name', 'path'] : COLUMN_NAMES[name];
-  const count = (names: string[], wanted: readonly Parameters<typeof namesOf>[0][]): number =>
-    wanted.filter((name) => namesOf(name).some((known) => names.includes(known))).length;
+  const find = (field: Field, names: readonly string[]): string | undefined =>
+    field === 'file' ? FILE_COLUMNS.find((known) => names.includes(known)) : columnFor(field, names);
+  const count = (names: string[], wanted: readonly Field[]): number =>
+    wanted.filter((field) => find(field, names)).length;
   const table = await readAllCsv(await fileSource(path, encoding), {
     isHeader: (names) => count(names, KEYS) > 0 && count(names, ['id', 'file', ...GIVEN]) > 1,
     needs: `a key (${KEYS.join(', ')}) and a label (${GIVEN.join(', ')})`,
   });
   if (table.length === 0) throw new InputError(`${path} has a header and no rows.`);
-  const columnOf = (name: Parameters<typeof namesOf>[0]): string =>
-    namesOf(name).find((known) => known in table[0].cells) ?? '';
+  const names = Object.keys(table[0].cells);
+  const columns = new Map([...KEYS, ...GIVEN].map((field) => [field, find(field, names)]));
+  const columnOf = (field: Field): string => columns.get(field) ?? '';
   const key = KEYS.find(columnOf)!;
   const rows = table.map(({ line, cells }) =>
     at(path, line, () => {
@@ -94,6 +99,7 @@ export async function readMetadata(path: string, findFile: FileIndex, encoding?:
   return {
     rows,
     isById: key === 'id',
+    ignoredColumns: names.filter((name) => ![...columns.values()].includes(name)),
     find(document, file) {
       const own = byKey.get(nameKey((key === 'file' ? file.name : document[key]) ?? '')) ?? [];
       // Several rows for one conversation describe its speakers one by one.

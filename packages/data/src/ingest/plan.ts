@@ -1,23 +1,15 @@
-// Decides which of the files found are read, in which format, and what their conversations are called.
+// Decides which of the files found are read, by which reader, and what their conversations are called.
 import { basename } from 'node:path';
 import { InputError, type TaskOptions, groupBy, reportProgress } from '@parlance/core';
 import { type Source, extensionOf, stemOf } from '../files/source.js';
 import type { FoundSource } from '../files/walk.js';
-import { isParlanceFile } from '../readers/columnar.js';
-import {
-  FORMATS,
-  type Format,
-  READERS,
-  headOnce,
-  lacksText,
-  recognise,
-  unknownFormat,
-} from '../readers/formats.js';
-import type { ReadOptions, Reader } from '../readers/reader.js';
+import { peekAt } from '../readers/peek.js';
+import type { ReadOptions } from '../readers/reader.js';
+import type { NamedReader, Registry } from '../readers/registry.js';
 import type { Ledger } from './report.js';
 
 export interface PlannedFile extends Source {
-  format: Format;
+  reader: NamedReader;
   /** Names the file's conversation, and documents that have no id. No other file has the same. */
   stem: string;
 }
@@ -31,64 +23,42 @@ const NOT_SPEECH = /^(?:readme|licen[cs]e|copying|notice|changelog)(?:[_-][\w-]*
 
 export async function planFiles(
   sources: readonly FoundSource[],
-  forced: Format | undefined,
+  registry: Registry,
   options: ReadOptions & TaskOptions,
   ledger: Ledger,
 ): Promise<Plan> {
   const skip = ({ path }: Source, reason: string): undefined => void ledger.leaveOut('files', reason, path);
-  const readers: Reader[] = FORMATS.map((format) => READERS[format]);
-  const isCompanion = ({ name }: Source): boolean => readers.some((reader) => reader.companions?.test(name));
-  const fits = (source: Source, format: Format): boolean =>
-    READERS[format].extensions.includes(extensionOf(source));
-  const isFisher = ({ name }: Source): boolean => /(?:^|\/)fe_03_\d{5}\./i.test(name);
+  const isCompanion = ({ name }: Source): boolean =>
+    registry.readers.some(({ companions }) => companions?.test(name));
+  const only = registry.forced ?? (await exclusiveReader(sources, registry, options, ledger));
+  const isAnyExtension = only && only.kind !== 'corpus' && !sources.some((source) => fits(source, only));
 
-  // Fisher ships with two transcriptions of each call, and with manuals in .txt files.
-  const fisher = sources.filter(isFisher);
-  const encodings = (['fisher-ldc', 'fisher-bbn'] as const).filter((format) =>
-    fisher.some((one) => fits(one, format)),
-  );
-  const format = forced ?? encodings[0];
-  if (!forced && encodings.length > 1)
-    ledger.note("Read Fisher's LDC transcription. For BBN's, pass --format fisher-bbn.");
-  const isAnyExtension =
-    format && READERS[format].kind !== 'corpus' && !sources.some((source) => fits(source, format));
-
-  const formatOf = async (source: FoundSource): Promise<Format | undefined> => {
-    const head = headOnce(source);
+  const readerOf = async (source: FoundSource): Promise<NamedReader | undefined> => {
+    const peek = peekAt(source, options);
     if (source.size === 0) return skip(source, 'empty');
-    if (source.isNamed) {
-      const found = forced ?? (await recognise(source, head, options));
-      if (!found) throw unknownFormat(source);
-      return found;
-    }
+    if (source.isNamed) return registry.readerFor(source, peek);
     if (NOT_SPEECH.test(basename(source.name))) return skip(source, 'a readme or a licence');
-    if (format) {
-      const reader: Reader = READERS[format];
+    if (only && !isAnyExtension) {
       const belongs =
-        fits(source, format) && (reader.kind !== 'corpus' || (await reader.recognises(source, head)));
-      if (!belongs && !isAnyExtension) return skip(source, `not ${format}`);
+        fits(source, only) && (only.kind !== 'corpus' || (await (only.recognises?.(source, peek) ?? true)));
+      if (!belongs) return skip(source, `not ${only.name}`);
     }
-    const found = format ?? (await recognise(source, head, options));
-    if (!found) return skip(source, 'in no known format');
-    // It is usually the result of an earlier ingest of this very folder.
-    if (!forced && found === 'arrow' && (await isParlanceFile(source))) {
-      return skip(source, 'written by Parlance (name it to have it read)');
-    }
-    return (await lacksText(found, head, options))
-      ? skip(source, 'a table with no text column (see --column)')
-      : found;
+    const reader = only ?? (await registry.recognise(source, peek));
+    if (!reader) return skip(source, 'in no known format');
+    const reason = await reader.passesOver?.(source, peek);
+    return reason ? skip(source, reason) : reader;
   };
 
   const files: PlannedFile[] = [];
   const add = async (source: FoundSource): Promise<void> => {
-    const found = await formatOf(source);
-    if (found) files.push({ ...source, format: found, stem: stemOf(source) });
+    const reader = await readerOf(source);
+    if (reader) files.push({ ...source, reader, stem: stemOf(source) });
   };
   for (const [done, source] of sources.entries()) {
     if (!isCompanion(source)) await add(source);
     await reportProgress(options, { task: 'recognising files', done, total: sources.length });
   }
-  const inUse = [...new Set(files.map((file): Reader => READERS[file.format]))];
+  const inUse = [...new Set(files.map(({ reader }) => reader))];
   const companions: Source[] = [];
   for (const source of sources.filter(isCompanion)) {
     if (inUse.some((reader) => reader.companions?.test(source.name))) companions.push(source);
@@ -105,4 +75,28 @@ export async function planFiles(
     );
   }
   return { files, companions };
+}
+
+function fits(source: Source, { extensions }: NamedReader): boolean {
+  return extensions.includes(extensionOf(source));
+}
+
+/** Fisher, for one, ships with two transcriptions of each call, and with manuals in .txt files. */
+async function exclusiveReader(
+  sources: readonly Source[],
+  registry: Registry,
+  options: ReadOptions,
+  ledger: Ledger,
+): Promise<NamedReader | undefined> {
+  const present: NamedReader[] = [];
+  for (const reader of registry.readers.filter(({ isExclusive }) => isExclusive)) {
+    for (const source of sources.filter((own) => fits(own, reader))) {
+      if (!(await (reader.recognises?.(source, peekAt(source, options)) ?? true))) continue;
+      present.push(reader);
+      break;
+    }
+  }
+  const [first, second] = present;
+  if (second) ledger.note(`Read the ${first.name} files. For the others, pass --format ${second.name}.`);
+  return first;
 }

@@ -4,8 +4,7 @@ import { InputError, type TaskOptions, reportProgress, sum } from '@parlance/cor
 import type { Document } from '../document.js';
 import { placeOf, quote } from '../files/source.js';
 import { LIMITS, describeLimit } from '../limits.js';
-import { READERS } from '../readers/formats.js';
-import { type Passage, type ReadContext, type Reader } from '../readers/reader.js';
+import type { Passage, ReadContext } from '../readers/reader.js';
 import { Gatherer } from './gatherer.js';
 import type { Draft, Labeller } from './labeller.js';
 import type { PlannedFile } from './plan.js';
@@ -40,7 +39,7 @@ export async function* readDocuments(
   let bytesDone = 0;
   try {
     for (const file of files) {
-      const reader: Reader = READERS[file.format];
+      const { reader } = file;
       const context = contextFor(file);
       let stream: (Readable & { bytesRead?: number }) | undefined;
       const watched = { ...file, open: async () => (stream = await file.open()) };

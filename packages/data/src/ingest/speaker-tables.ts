@@ -1,6 +1,6 @@
-// The two tables that say who speaks: a speaker map (file, label, speaker) and aliases (alias, speaker).
+// The speaker map, which says who each voice is: by file and label, or by document id as `link` writes it.
 import { InputError } from '@parlance/core';
-import { readAllCsv, withColumns } from '../files/csv.js';
+import { type CsvRow, readAllCsv, unguardText } from '../files/csv.js';
 import { fileSource, quote } from '../files/source.js';
 import { at, toGender, toLabel } from '../readers/labels.js';
 import { squeeze } from '../text/normalise.js';
@@ -22,11 +22,7 @@ export interface TableRow {
 export interface SpeakerMap {
   rows: TableRow[];
   find(file: PlannedFile, conversation: string | undefined, label: string): Identity | undefined;
-}
-
-export interface Aliases {
-  rows: TableRow[];
-  resolve(name: string): string;
+  findById(id: string): Identity | undefined;
 }
 
 /** One spelling for a name, however its accents are composed and its words spaced. */
@@ -39,27 +35,40 @@ export async function readSpeakerMap(
   findFile: FileIndex,
   encoding?: string,
 ): Promise<SpeakerMap> {
+  const isByLabel = (names: string[]): boolean =>
+    names.includes('label') && (names.includes('file') || names.includes('conversation'));
   const shape = {
     isHeader: (names: string[]) =>
-      ['label', 'speaker'].every((name) => names.includes(name)) &&
-      (names.includes('file') || names.includes('conversation')),
-    needs: 'the columns file, label, speaker',
+      (names.includes('speaker') || names.includes('person')) && (isByLabel(names) || names.includes('id')),
+    needs: 'the columns file, label, speaker; or id, person',
   };
   const rows = new Map<string, Identity & TableRow>();
   const keyOf = (place: string, label: string): string => `${place}\0${nameKey(label).toLowerCase()}`;
+  const documentIn = ({ id }: CsvRow['cells']): { key: string; voice: string } => {
+    if (!id) throw new InputError('a row needs an id.');
+    return { key: `id ${unguardText(id)}`, voice: quote(id) };
+  };
+  const voiceIn = ({ conversation, file: name, label }: CsvRow['cells']): { key: string; voice: string } => {
+    const place = conversation || name;
+    if (!place || !label) throw new InputError('a row needs a file and a label.');
+    // In a table of many conversations, `file` may name one of them.
+    const file = conversation ? undefined : findFile(place);
+    const key = keyOf(file ? `file ${file.name}` : `conversation ${place}`, label);
+    return { key, voice: `${quote(label)} in ${quote(place)}` };
+  };
+  const use = (key: string): Identity | undefined => {
+    const row = rows.get(key);
+    if (row) row.isUsed = true;
+    return row;
+  };
   for (const { line, cells } of await readAllCsv(await fileSource(path, encoding), shape)) {
     at(path, line, () => {
-      const [place, label] = [cells.conversation || cells.file, cells.label];
-      if (!place || !label) throw new InputError('a row needs a file and a label.');
-      const speaker = toLabel(cells.speaker, 'speaker');
-      // In a table of many conversations, `file` may name one of them.
-      const file = cells.conversation ? undefined : findFile(place);
-      const key = keyOf(file ? `file ${file.name}` : `conversation ${place}`, label);
+      const isById = 'id' in cells && ('person' in cells || !isByLabel(Object.keys(cells)));
+      const { key, voice } = isById ? documentIn(cells) : voiceIn(cells);
+      const speaker = toLabel(unguardText(cells.person ?? cells.speaker!), 'speaker');
       const earlier = rows.get(key);
       if (earlier && earlier.speaker !== speaker) {
-        throw new InputError(
-          `${quote(label)} in ${quote(place)} is already somebody else, at ${earlier.where}.`,
-        );
+        throw new InputError(`${voice} is already somebody else, at ${earlier.where}.`);
       }
       const [role, gender] = [toLabel(cells.role, 'role'), toGender(toLabel(cells.gender, 'gender'))];
       rows.set(key, { speaker, role, gender, where: `${path}:${line}`, isUsed: false });
@@ -67,40 +76,8 @@ export async function readSpeakerMap(
   }
   return {
     rows: [...rows.values()],
-    find(file, conversation, label) {
-      const row =
-        rows.get(keyOf(`conversation ${conversation}`, label)) ?? rows.get(keyOf(`file ${file.name}`, label));
-      if (row) row.isUsed = true;
-      return row;
-    },
-  };
-}
-
-export async function readAliases(path: string, encoding?: string): Promise<Aliases> {
-  const rows = new Map<string, TableRow & { speaker: string }>();
-  for (const { line, cells } of await readAllCsv(
-    await fileSource(path, encoding),
-    withColumns('alias', 'speaker'),
-  )) {
-    const where = `${path}:${line}`;
-    const [alias, speaker] = [nameKey(cells.alias!), nameKey(cells.speaker!)];
-    if (!alias || !speaker) throw new InputError(`${where}: a row needs an alias and a speaker.`);
-    const earlier = rows.get(alias);
-    if (earlier && earlier.speaker !== speaker) {
-      throw new InputError(`${where}: ${quote(alias)} is already somebody else, at ${earlier.where}.`);
-    }
-    if (alias !== speaker) rows.set(alias, { speaker, where, isUsed: false });
-  }
-  return {
-    rows: [...rows.values()],
-    resolve(name) {
-      let resolved = name;
-      for (let row, steps = 0; (row = rows.get(nameKey(resolved))); resolved = row.speaker) {
-        if (++steps > rows.size)
-          throw new InputError(`${row.where}: the aliases of ${quote(name)} go in a circle.`);
-        row.isUsed = true;
-      }
-      return resolved;
-    },
+    find: (file, conversation, label) =>
+      use(keyOf(`conversation ${conversation}`, label)) ?? use(keyOf(`file ${file.name}`, label)),
+    findById: (id) => use(`id ${id}`),
   };
 }

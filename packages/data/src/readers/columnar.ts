@@ -5,28 +5,29 @@ import { refuseDamagedArrow } from '../corpus/arrow-checksum.js';
 import { type JsonObject, isObject, parseJson } from '../files/json.js';
 import { type Source, readAllBytes, readBytes } from '../files/source.js';
 import { trimmingSchema } from '../text/trim.js';
-import type { ReadContext, Reader } from './reader.js';
+import type { PassageReader, ReadContext } from './reader.js';
 import { type Row, readRows } from './rows.js';
 
 const ROWS_AT_A_TIME = 512;
 
-export const parquetReader: Reader = {
+export const parquetReader: PassageReader = {
   kind: 'table',
   extensions: ['parquet', 'pq'],
-  recognises: () => true,
   read: (source, context) => readRows(source, numbered(source, 'Parquet', parquetGroups(source)), context),
 };
 
-export const arrowReader: Reader = {
+export const arrowReader: PassageReader = {
   kind: 'table',
   extensions: ['arrow', 'arrows', 'feather', 'ipc'],
-  recognises: () => true,
+  // It is usually the result of an earlier ingest of this very folder.
+  passesOver: async (source) =>
+    (await isParlanceFile(source)) ? 'written by Parlance (name it to have it read)' : undefined,
   read: (source, context) =>
     readRows(source, numbered(source, 'Arrow', arrowBatches(source, context)), context),
 };
 
 /** An Arrow file starts with its schema, whose metadata is plain JSON. */
-export async function isParlanceFile(source: Source): Promise<boolean> {
+async function isParlanceFile(source: Source): Promise<boolean> {
   for await (const head of readBytes(source)) {
     return /\{"kind":"(?:corpus|embeddings)","formatVersion":/.test(head.toString('latin1'));
   }

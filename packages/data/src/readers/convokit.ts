@@ -1,20 +1,20 @@
 // ConvoKit's utterances.jsonl. Older dumps say `user` and `root`, and may be one JSON array.
 import { hasKey, isObject, readJsonLines } from '../files/json.js';
 import { extensionOf, placeOf } from '../files/source.js';
-import { type Reader } from './reader.js';
+import { type PassageReader } from './reader.js';
 import { type Row, readRows } from './rows.js';
 import { jsonArrayRows } from './tables.js';
 
 /** Reddit's name for every account that is gone. */
 const NOBODY = '[deleted]';
 
-export const convoKitReader: Reader = {
+export const convoKitReader: PassageReader = {
   kind: 'table',
   extensions: ['jsonl', 'json'],
-  async recognises({ name }, head) {
-    if (!/(?:^|\/)utterances\.jsonl?(?:\.gz)?$/i.test(name) && !/"reply[-_]to"/.test(await head()))
+  async recognises({ name }, peek) {
+    if (!/(?:^|\/)utterances\.jsonl?(?:\.gz)?$/i.test(name) && !/"reply[-_]to"/.test(await peek.head()))
       return false;
-    const start = await head();
+    const start = await peek.head();
     const has = (...keys: string[]): boolean => keys.some((key) => hasKey(start, key));
     return has('id') && has('conversation_id', 'root') && has('speaker', 'user');
   },
@@ -36,6 +36,9 @@ export const convoKitReader: Reader = {
         });
       }
     }
-    return readRows(source, utterances(), { ...context, options: { rows: 'utterances' } });
+    return readRows(source, utterances(), {
+      ...context,
+      options: { lenient: context.options.lenient, rows: 'utterances' },
+    });
   },
 };

@@ -3,21 +3,25 @@ import { InputError } from '@parlance/core';
 import { type Source, placeOf, readWhole } from '../files/source.js';
 import { findCompanions } from './companions.js';
 import { FISHER_TABLES, type FisherSide, readFisherTables, windows1252 } from './fisher-tables.js';
-import { type Passage, type ReadContext, type Reader, linesOf } from './reader.js';
+import { type Passage, type ReadContext, type PassageReader, linesOf } from './reader.js';
 
 const CALL = /(?:^|\/)fe_03_(\d{5})\.tx[to](?:\.gz)?$/i;
 const TABLES_NEARBY = ['../../../doc', '../../../../doc'].flatMap((folder) =>
   ['pindata', 'p1_calldata', 'p2_calldata'].map((table) => `${folder}/fe_03_${table}.tbl`),
 );
 
-export const fisherLdcReader = fisherReader('txt', /^(?:-?[\d.]+\s+-?[\d.]+\s+)?([AB]):(.*)$/s);
+export const fisherLdcReader = {
+  ...fisherReader('txt', /^(?:-?[\d.]+\s+-?[\d.]+\s+)?([AB]):(.*)$/s),
+  otherNames: ['fisher'],
+};
 export const fisherBbnReader = fisherReader('txo', /^([LR]):(.*)$/s);
 
-function fisherReader(extension: string, turn: RegExp): Reader {
+function fisherReader(extension: string, turn: RegExp): PassageReader {
   return {
     kind: 'corpus',
     extensions: [extension],
     recognises: ({ name }) => CALL.test(name),
+    isExclusive: true,
     companions: FISHER_TABLES,
     async *read(source, context) {
       const call = CALL.exec(source.name)?.[1];

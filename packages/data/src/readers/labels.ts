@@ -55,12 +55,14 @@ export function toGender(label: string | undefined): string | undefined {
 }
 
 /** Runs `convert`, and says where if it refuses its input. */
-export function at<Result>(path: string, line: number, convert: () => Result): Result {
+export function at<Result>(path: string, line: number | (() => number), convert: () => Result): Result {
   try {
     return convert();
   } catch (error) {
     throw error instanceof InputError
-      ? new InputError(`${path}:${line}: ${error.message}`, { cause: error })
+      ? new InputError(`${path}:${typeof line === 'number' ? line : line()}: ${error.message}`, {
+          cause: error,
+        })
       : error;
   }
 }

@@ -6,7 +6,7 @@ import { type Source, placeOf, quote } from '../files/source.js';
 import { measureText } from '../text/measure.js';
 import { findCompanions } from './companions.js';
 import { at, toLabel } from './labels.js';
-import { type Passage, type ReadContext, type Reader, linesOf } from './reader.js';
+import { type Passage, type ReadContext, type PassageReader, linesOf } from './reader.js';
 
 const TRUTH = /truth[^/]*\.jsonl(?:\.gz)?$/i;
 
@@ -17,10 +17,11 @@ interface Truth {
   authors: Two;
 }
 
-export const panReader: Reader = {
+export const panReader: PassageReader = {
   kind: 'corpus',
   extensions: ['jsonl'],
-  recognises: async (_, head) => /[{,]\s*"pair"\s*:\s*\[/.test(await head()) && !hasKey(await head(), 'text'),
+  recognises: async (_, peek) =>
+    /[{,]\s*"pair"\s*:\s*\[/.test(await peek.head()) && !hasKey(await peek.head(), 'text'),
   companions: TRUTH,
   async *read(source, context) {
     const truths = await readTruth(source, context);

@@ -1,9 +1,11 @@
 // What the rows of a table mean, whichever format holds them.
 import { InputError } from '@parlance/core';
-import { columnName } from '../files/csv.js';
 import { type JsonObject, isObject, parseJson } from '../files/json.js';
 import { type Source, placeOf, quote } from '../files/source.js';
 import { squeeze } from '../text/normalise.js';
+import { type Layout, layoutOf, unusedIn } from './columns.js';
+import { markupIn } from './doubts.js';
+import { joinText } from './join-text.js';
 import { at, toGender, toLabel, toSplit } from './labels.js';
 import {
   COLUMN_ROLES,
@@ -20,76 +22,78 @@ export interface Row {
   value: JsonObject;
 }
 
-/** The names under which each field is found, best first. */
-export const COLUMN_NAMES: Record<ColumnRole, readonly string[]> = {
-  id: ['id', 'document_id', 'doc_id'],
-  speaker: ['speaker', 'speaker_id', 'author', 'author_id', 'speaker_name'],
-  conversation: ['conversation', 'conversation_id', 'call_id', 'call'],
-  topic: ['topic', 'topic_id', 'fandom'],
-  domain: ['domain'],
-  gender: ['gender', 'sex'],
-  role: ['role'],
-  split: ['split'],
-  text: ['text', 'utterance', 'transcript'],
-  utterances: ['utterances'],
-};
-const TIME_COLUMNS = ['start', 'start_time'];
-const DERIVED_COLUMNS = ['utterance_count', 'word_count', 'text_hash', '__index_level_0__'];
-
-interface Layout {
-  keys: string[];
-  keyOf: Partial<Record<ColumnRole, string>>;
-  /** Keys that go to `meta`, with their names there. */
-  extras: [key: string, name: string][];
-  isTimed: boolean;
-}
-
-export function namesFor(role: ColumnRole, { columns }: ReadOptions): readonly string[] {
-  const chosen = columns?.[role];
-  return chosen === undefined ? COLUMN_NAMES[role] : [columnName(chosen)];
-}
-
-export function hasText(names: readonly string[], options: ReadOptions): boolean {
-  return [...namesFor('text', options), ...namesFor('utterances', options)].some((name) =>
-    names.includes(name),
-  );
-}
-
 export async function* readRows(
   source: Source,
   batches: AsyncIterable<Row[]> | Iterable<Row[]>,
   context: ReadContext,
 ): AsyncGenerator<Passage[]> {
-  const unseen = new Set(COLUMN_ROLES.filter((role) => context.options.columns?.[role] !== undefined));
+  const { options } = context;
+  const unseen = new Set(COLUMN_ROLES.filter((role) => options.columns?.[role] !== undefined));
+  const unused = new Set<string>();
+  let sample: JsonObject[] | undefined;
   let layout: Layout | undefined;
-  let count = 0;
-  for await (const rows of batches) {
+  let previous: Passage | undefined;
+  let [count, unnamed, line] = [0, 0, 0];
+  const passagesOf = (rows: readonly Row[]): Passage[] => {
     const passages: Passage[] = [];
     for (const row of rows) {
-      const { line, value } = row;
-      const passage = at(source.path, line, () => {
-        const keys = Object.keys(value);
-        if (layout?.keys.length !== keys.length || layout.keys.some((key, index) => key !== keys[index])) {
-          layout = layoutOf(keys, context.options);
-          for (const role of unseen) if (layout.keyOf[role] !== undefined) unseen.delete(role);
-        }
-        if (count === 0 && (layout.keyOf.text ?? layout.keyOf.utterances) === undefined) throw noText(keys);
-        return passageOf(row, layout, context.options);
-      });
-      count++;
-      if (passage.isPart && passage.speaker === undefined && layout?.keyOf.speaker !== undefined) {
+      line = row.line;
+      if (!layout || !hasKeys(row.value, layout.keys)) {
+        layout = layoutOf(row.value, (sample ??= rows.map(({ value }) => value)), options);
+        for (const role of unseen) if (layout.keyOf[role] !== undefined) unseen.delete(role);
+        for (const name of unusedIn(layout)) if (unused.size < NAMES_SHOWN) unused.add(name);
+      }
+      if (count++ === 0 && (layout.keyOf.text ?? layout.keyOf.utterances) === undefined)
+        throw noText(layout.keys);
+      const passage = passageOf(row, layout, options);
+      if (
+        passage.isPart &&
+        options.unnamed === 'previous' &&
+        previous?.conversation === passage.conversation
+      ) {
+        passage.speaker ??= previous?.speaker;
+      }
+      previous = passage;
+      if (passage.isPart && passage.speaker === undefined && layout.keyOf.speaker !== undefined) {
         context.leaveOut('rows', 'no speaker is named', placeOf(source, line));
+        if (passage.utterances.length > 0) unnamed++;
       } else if (passage.isPart && passage.utterances.length === 0) {
         context.leaveOut('rows', 'no text', placeOf(source, line));
       } else passages.push(passage);
     }
+    return passages;
+  };
+  for await (const rows of batches) {
+    const isFirst = count === 0;
+    const passages = at(
+      source.path,
+      () => line,
+      () => passagesOf(rows),
+    );
+    if (isFirst && layout) checkFirstRows(passages, unused, source, context);
     yield passages;
   }
   for (const role of layout ? unseen : []) {
     throw new InputError(
-      `${source.path} has no column ${quote(context.options.columns![role]!)}. It has: ${layout!.keys.join(', ')}.`,
+      `${source.path} has no column ${quote(options.columns![role]!)}. It has: ${layout!.keys.join(', ')}.`,
     );
   }
+  noteUnused(unused, source, context);
+  if (2 * unnamed > count) {
+    context.doubt(
+      `${source.path}: ${unnamed} of its ${count} rows name no speaker, and were left out. If a name stands only ` +
+        'where the speaker changes, pass --unnamed previous.',
+    );
+  }
+}
+
+const NAMES_SHOWN = 20;
+
+/** Quicker than making a list of every row's keys. */
+function hasKeys(row: JsonObject, keys: readonly string[]): boolean {
+  let index = 0;
+  for (const key in row) if (key !== keys[index++]) return false;
+  return index === keys.length;
 }
 
 function noText(keys: readonly string[]): InputError {
@@ -99,23 +103,28 @@ function noText(keys: readonly string[]): InputError {
   );
 }
 
-function layoutOf(keys: string[], options: ReadOptions): Layout {
-  const names = keys.map(columnName);
-  const chosen = Object.values(options.columns ?? {}).map(columnName);
-  const keyOf: Layout['keyOf'] = {};
-  for (const role of COLUMN_ROLES) {
-    const isChosen = options.columns?.[role] !== undefined;
-    const name = namesFor(role, options).find(
-      (known) => names.includes(known) && (isChosen || !chosen.includes(known)),
-    );
-    if (name) keyOf[role] = keys[names.indexOf(name)];
-  }
-  if (options.columns?.text !== undefined) delete keyOf.utterances;
-  const used = Object.values(keyOf);
-  const extras = keys
-    .map((key, index): [string, string] => [key, names[index]])
-    .filter(([key, name]) => name && !used.includes(key) && !DERIVED_COLUMNS.includes(name));
-  return { keys, keyOf, extras, isTimed: TIME_COLUMNS.some((name) => names.includes(name)) };
+/** Somebody chose what a table's text is, so it only gets a warning for looking like markup. */
+function checkFirstRows(
+  passages: readonly Passage[],
+  unused: Set<string>,
+  source: Source,
+  context: ReadContext,
+): void {
+  const markup = markupIn(passages.flatMap(({ utterances }) => utterances));
+  if (markup) context.once('markup in a table', () => context.note(`${source.path}: ${markup}`));
+  noteUnused(unused, source, context);
+}
+
+function noteUnused(unused: Set<string>, source: Source, context: ReadContext): void {
+  const names = [...unused].filter(
+    (name) => context.once(`the column ${name}`, () => source.path) === source.path,
+  );
+  unused.clear();
+  if (names.length === 0) return;
+  context.note(
+    `${source.path}: these columns were not taken as text or labels: ${names.map(quote).join(', ')}. ` +
+      'If one is, say so, as in --column conversation=NAME.',
+  );
 }
 
 function labelIn(row: JsonObject, key: string | undefined, role: ColumnRole): string | undefined {
@@ -131,9 +140,12 @@ function passageOf(
   const speaker = labelIn(row, keyOf.speaker, 'speaker');
   const conversation = labelIn(row, keyOf.conversation, 'conversation');
   const list = (keyOf.utterances && row[keyOf.utterances]) || undefined;
-  const text = list ?? (keyOf.text && row[keyOf.text]);
+  const cell = list ?? (keyOf.text && row[keyOf.text]);
+  const text = keyOf.text === 'words' && list === undefined && Array.isArray(cell) ? joinedWords(cell) : cell;
   const isSpoken =
-    conversation === undefined ? isTimed && keyOf.conversation === undefined : keyOf.speaker !== undefined;
+    conversation === undefined
+      ? isTimed && keyOf.conversation === undefined
+      : isTimed || keyOf.speaker !== undefined;
   const isPart = options.rows
     ? options.rows === 'utterances'
     : list === undefined && !Array.isArray(text) && isSpoken && (speaker !== undefined || id === undefined);
@@ -151,6 +163,12 @@ function passageOf(
     line,
     meta: extras.length > 0 ? metaOf(row, extras) : undefined,
   };
+}
+
+/** A list of words is one utterance. Each may be an object with its times. */
+function joinedWords(words: readonly unknown[]): unknown {
+  const texts = words.map((word) => (isObject(word) ? (word.word ?? word.text) : word));
+  return texts.every((text) => typeof text === 'string') ? joinText(texts) : words;
 }
 
 function utterancesOf(cell: unknown, isList: boolean): string[] {

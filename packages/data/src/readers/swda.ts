@@ -5,7 +5,7 @@ import { type Source, placeOf } from '../files/source.js';
 import { squeeze } from '../text/normalise.js';
 import { findCompanions } from './companions.js';
 import { toGender } from './labels.js';
-import { type Passage, type ReadContext, type Reader } from './reader.js';
+import { type Passage, type ReadContext, type PassageReader } from './reader.js';
 
 const METADATA = /(?:^|\/)swda-metadata\.csv(?:\.gz)?$/i;
 const UNITS = withColumns('conversation_no', 'caller', 'utterance_index', 'text');
@@ -15,7 +15,7 @@ const SIDES = new Map([
   ['B', 'to_caller'],
 ]);
 
-export const swdaReader: Reader = {
+export const swdaReader: PassageReader = {
   kind: 'corpus',
   extensions: ['csv'],
   recognises: ({ name }) => /\.utt\.csv(?:\.gz)?$/i.test(name),

@@ -1,60 +1,124 @@
-// Text files: a dialogue of "Name: text" lines, or one person's text with an utterance on each line.
-import { InputError, groupBy } from '@parlance/core';
-import { type NamedLine, acceptedNames, splitName } from './names.js';
-import { type Turn, linesOf, transcriptReader } from './reader.js';
+// Text files: a dialogue with labels in any layout, or one person's text with an utterance on each line.
+import { InputError, sum } from '@parlance/core';
+import { decodeHTMLStrict } from 'entities/decode';
+import { countWords } from '../text/measure.js';
+import { marksChanges, noteUnnamedVoices } from './doubts.js';
+import { joinText } from './join-text.js';
+import { isStageDirection } from './lines/notices.js';
+import {
+  type LineOptions,
+  type ReadLines,
+  type SpokenLine,
+  readSpokenLines,
+  reportUnspoken,
+} from './lines/read-lines.js';
+import { type Peek, type ReadContext, type TranscriptReader, type Turn, linesOf } from './reader.js';
 
-const TIME = String.raw`[[(]?\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?[\])]?`;
-const LEADING_TIME = new RegExp(String.raw`^${TIME}(?: - | )`);
-const TIME_AFTER_NAME = new RegExp(String.raw`^([^:]{1,80}) ${TIME}:`);
+/** More than this above the first label is no mere header. */
+const HEADER_WORDS = 80;
+const FOOTER_LINES = 4;
 
-interface DialogueLine {
-  line: number;
-  text: string;
-  named?: NamedLine;
+export const dialogueReader: TranscriptReader = {
+  extensions: ['txt', 'md', 'lrc'],
+  otherNames: ['meet'],
+  recognises: async (_, peek) => (await labelsInHead(peek)) !== undefined,
+  parse: parseDialogue,
+};
+
+export const otterReader: TranscriptReader = {
+  extensions: ['txt'],
+  recognises: async (_, peek) =>
+    /\S {2}\d[\d:]{3,7}[ \t]*$|otter\.ai/m.test(await peek.head()) && (await labelsInHead(peek)) === 'timed',
+  parse: (text, path, context) =>
+    // Until it has told the speakers apart, Otter writes only the times.
+    read(text).form ? parseDialogue(text, path, context) : parseMonologue(text, path, context),
+};
+
+export const plainTextReader: TranscriptReader = {
+  extensions: ['txt', 'lrc'],
+  otherNames: ['txt'],
+  isNamedByFolder: true,
+  parse: parseMonologue,
+};
+
+async function labelsInHead(peek: Peek): Promise<ReadLines['form']> {
+  return read(await peek.head()).form;
 }
 
-export const dialogueReader = transcriptReader(['txt'], isDialogue, (text, path) => {
-  const turns: Turn[] = [];
-  for (const { line, named, text: whole } of dialogueLines(text)) {
-    const last = turns.at(-1);
-    if (named) turns.push({ speaker: named.name, text: named.text, line });
-    else if (last?.speaker) last.text += ` ${whole}`;
-    else turns.push({ text: whole, line });
+function read(text: string, labels?: LineOptions['labels']): ReadLines {
+  const lines = linesOf(text).map((line, index) => ({
+    number: index + 1,
+    text: line.includes('&') ? decodeHTMLStrict(line) : line,
+  }));
+  return readSpokenLines(lines, { labels });
+}
+
+function parseDialogue(text: string, path: string, context: ReadContext): Turn[] {
+  const lines = read(text, 'expected');
+  const { spoken, form } = lines;
+  if (!form) throw new InputError(`${path} has no line like "Name: text" or "Name  0:42".`);
+  const first = spoken.findIndex(({ label }) => label !== undefined);
+  const end = footerStart(spoken);
+  const turns: (Omit<Turn, 'text'> & { pieces: string[] })[] = [];
+  const [above, below] = [spoken.slice(0, first), spoken.slice(end)];
+  let isClosed = false;
+  for (const line of spoken.slice(first, end)) {
+    const { label, speech, number, timeAbove = '', follows } = line;
+    isClosed = label === undefined && (isClosed || follows === 'closing');
+    const last = turns.at(-1)!;
+    if (label !== undefined) turns.push({ speaker: label, pieces: [speech], line: number });
+    else if (isClosed) below.push(line);
+    else if (isStageDirection(speech)) lines.notices.push(number);
+    // Otter leaves the name out of a heading when it does not know who speaks.
+    else if (form === 'timed' && /^\d[\d:]{3,7}$/.test(timeAbove) && last.pieces.some(Boolean)) {
+      turns.push({ pieces: [speech], line: number });
+    } else last.pieces.push(speech);
   }
-  if (!turns.some(({ speaker }) => speaker)) throw new InputError(`${path} has no line like "Name: text".`);
-  return turns;
-});
-
-export const plainTextReader = transcriptReader(
-  ['txt'],
-  () => true,
-  (text) => linesOf(text).map((line, index) => ({ text: line, line: index + 1 })),
-);
-
-function dialogueLines(whole: string): DialogueLine[] {
-  const lines = linesOf(whole)
-    .map((text, index) => ({ line: index + 1, text: text.trim() }))
-    .filter(({ text }) => text);
-  const candidates = lines.map(({ text }) =>
-    splitName(text.replace(LEADING_TIME, '').replace(TIME_AFTER_NAME, '$1:')),
-  );
-  const names = acceptedNames(candidates);
-  return lines.map((line, index) => {
-    const named = candidates[index];
-    return named && names.has(named.name) ? { ...line, named } : line;
-  });
+  reportUnspoken(lines, above, below, path, context);
+  const wordsIn = (own: readonly SpokenLine[]): number => sum(own.map(({ speech }) => countWords(speech)));
+  const lost = wordsIn(above) + wordsIn(below);
+  if (lost > HEADER_WORDS && 2 * lost > wordsIn(spoken)) {
+    context.doubt(
+      `${path}: most of it has no label and was left out. The first label is ${JSON.stringify(spoken[first].label)}, ` +
+        `on line ${spoken[first].number}. If the file is one person's text, pass --format text.`,
+    );
+  }
+  return turns.map(({ pieces, ...turn }) => ({ ...turn, text: joinText(pieces) }));
 }
 
-function isDialogue(head: string): boolean {
-  const lines = dialogueLines(head);
-  const named = lines.filter((line) => line.named).length;
-  const recurring = [...groupBy(lines, (line) => line.named?.name).values()].filter(
-    ({ length }) => length > 1,
+/** What follows the last turn is a footer if a rule sets it apart, or a blank line does where no other turn has one. */
+function footerStart(spoken: readonly SpokenLine[]): number {
+  const lastLabel = spoken.findLastIndex(({ label }) => label !== undefined);
+  const isParagraph = (line: SpokenLine, index: number): boolean =>
+    line.label === undefined &&
+    line.isAfterBlank &&
+    !line.isTimed &&
+    line.timeAbove === undefined &&
+    Boolean(spoken[index - 1]?.speech);
+  const turns = spoken.slice(0, lastLabel);
+  const first = turns.findIndex(({ label }) => label !== undefined);
+  const hasParagraphs =
+    turns.filter(({ label }) => label !== undefined).length < 3 ||
+    turns.some((line, index) => index > first && isParagraph(line, index));
+  const start = spoken.findIndex(
+    (line, index) =>
+      index > lastLabel &&
+      isParagraph(line, index) &&
+      (line.follows === 'rule' || (!hasParagraphs && spoken.length - index <= FOOTER_LINES)),
   );
-  if (named < 2) return false;
-  // Turns may be wrapped over many lines, but then their speakers take turns.
-  return (
-    named === lines.length ||
-    (recurring.length >= (2 * named > lines.length ? 1 : 2) && 10 * named > lines.length)
-  );
+  return start < 0 ? spoken.length : start;
+}
+
+function parseMonologue(text: string, path: string, context: ReadContext): Turn[] {
+  const lines = read(text, 'none');
+  const { spoken } = lines;
+  // What stands above the time at which the recording starts is a title.
+  const start = spoken.findIndex(({ timeAbove }) => timeAbove !== undefined);
+  const first =
+    start <= 10 && /^\D{0,4}00?:(?:00:)?0[0-2](?![:\d])/.test(spoken[start]?.timeAbove ?? '') ? start : 0;
+  const closing = spoken.findLastIndex(({ follows }) => follows === 'closing');
+  const end = closing > first && spoken.length - closing <= FOOTER_LINES ? closing : spoken.length;
+  reportUnspoken(lines, spoken.slice(0, first), spoken.slice(end), path, context);
+  if (marksChanges(text)) noteUnnamedVoices(path, context);
+  return spoken.slice(first, end).map(({ speech, number }) => ({ text: speech, line: number }));
 }

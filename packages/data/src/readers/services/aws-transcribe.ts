@@ -1,11 +1,9 @@
 // Amazon Transcribe's JSON: a list of words and punctuation, joined to speakers by start time or listed by channel.
-import { checkSettings } from '@parlance/core';
 import { z } from 'zod';
-import { hasKey, parseJson } from '../files/json.js';
-import { type Turn, transcriptReader } from './reader.js';
-
-/** Where Transcribe gives no segments, a silence this long ends an utterance. */
-const PAUSE_SECONDS = 1;
+import { isObject } from '../../files/json.js';
+import { PAUSE_SECONDS, joinText } from '../join-text.js';
+import type { Turn } from '../reader.js';
+import { serviceReader } from './service.js';
 
 const time = z.coerce.number().optional();
 const itemSchema = z.object({
@@ -28,34 +26,31 @@ const schema = z.object({
 type Item = z.output<typeof itemSchema>;
 type Segment = z.output<typeof segmentSchema>;
 
-export const awsTranscribeReader = transcriptReader(
-  ['json'],
-  (head) =>
-    hasKey(head, 'results') &&
-    ['transcripts', 'items', 'speaker_labels', 'channel_labels'].some((key) => hasKey(head, key)),
-  (text, path) => {
-    const { results } = checkSettings(
-      schema,
-      parseJson(text, path),
-      `${path} is not Amazon Transcribe's JSON`,
-    );
+export const awsTranscribeReader = serviceReader({
+  owner: "Amazon Transcribe's",
+  otherNames: ['aws'],
+  recognises: ({ results }) =>
+    isObject(results) &&
+    ['transcripts', 'items', 'speaker_labels', 'channel_labels'].some((key) => key in results),
+  schema,
+  turns({ results }) {
     const channels = results.channel_labels?.channels;
     if (channels) return channels.flatMap(({ items, channel_label }) => turnsOf(items, [], channel_label));
     return turnsOf(results.items, results.speaker_labels?.segments ?? []);
   },
-);
+});
 
 function turnsOf(items: readonly Item[], segments: readonly Segment[], channel?: string): Turn[] {
   const segmentAt = new Map(
     segments.flatMap((segment) => segment.items.map(({ start_time }) => [start_time, segment] as const)),
   );
-  const turns: Turn[] = [];
+  const turns: { speaker?: string; words: string[] }[] = [];
   let previous: Item | undefined;
   for (const item of items) {
     const [{ content }] = item.alternatives;
     const last = turns.at(-1);
     if (item.type === 'punctuation') {
-      if (last) last.text += content;
+      if (last) last.words[last.words.length - 1] += content;
       continue;
     }
     const segment = segmentAt.get(item.start_time);
@@ -63,9 +58,9 @@ function turnsOf(items: readonly Item[], segments: readonly Segment[], channel?:
     const isBreak = segment
       ? segment !== segmentAt.get(previous?.start_time)
       : (item.start_time ?? 0) - (previous?.end_time ?? 0) >= PAUSE_SECONDS;
-    if (last && last.speaker === speaker && !isBreak) last.text += ` ${content}`;
-    else turns.push({ speaker, text: content });
+    if (last && last.speaker === speaker && !isBreak) last.words.push(content);
+    else turns.push({ speaker, words: [content] });
     previous = item;
   }
-  return turns;
+  return turns.map(({ speaker, words }) => ({ speaker, text: joinText(words) }));
 }

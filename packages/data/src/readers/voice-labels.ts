@@ -1,16 +1,23 @@
 // Labels such as SPEAKER_00 name a voice within one conversation. Taken as people, they would corrupt every trial.
 
 const NUMBERED =
-  /^(?:(?:(?:unknown |unidentified )?speaker|spkr?|voice|channel|ch|participant|person|guest|sprecher(?:in)?|locuteur|intervenant|hablante|orador|parlante|spreker|спикер|说话人|說話人|发言人|話者|화자)(?:[\s_#-]*\d{1,3}|[\s_-][a-z])|[a-z]|[sp]?\d{1,2})$/iu;
+  /^(?:(?:(?:unknown |unidentified )?speaker|spkr?|voice|channel|ch|participant|person|guest|sprecher(?:in)?|locuteur|intervenant|hablante|orador|parlante|spreker|спикер|说话人|說話人|发言人|話者|화자|locutor|teilnehmer(?:in)?|talare|mówca|konuşmacı|pembicara|говорящий|讲话人|發言者|スピーカー|참석자|attendee|talker|tier|male|female|(?:fe)?male speaker)(?:[\s_#:-]{0,3}\d{1,3}|[\s_-](?:[a-z]|one|two|three|four|five|six))|[a-z]|[sp]?\d{1,2})$/iu;
 const BARE = /^(?:[a-z]|[sp]?\d+)$/i;
 const ROLE =
   /^(agent|customer|client|caller|callee|operator|interviewer|interviewee|respondent|moderator|host|doctor|patient|therapist|teacher|student)(?:[\s_-]?\d)?$/i;
+const OTHER_ROLE =
+  /^(?:facilitator|researcher|investigator|experimenter|informant|subject|child|mother|father|parent|nurse|clinician|counsell?or|tutor|instructor|narrator|announcer|audience(?: member)?|presenter|reporter|chair(?:man|woman|person)?|witness|the (?:court|witness|chair(?:man|woman)?)|judge|representative|rep|advis[eo]r|user|assistant|male|female|(?:fe)?male (?:speaker|voice)|question|answer|interviewerin|befragte[r]?)$/i;
+/** The codes of TalkBank and of interview transcripts. */
+const ROLE_CODE =
+  /^(?:PAR|INV|CHI|MOT|FAT|BRO|SIS|GRA|GRM|GRF|ADU|OBS|EXP|TEA|STU|SUB|DOC|PAT|THE|THR|CLI|CLN|NUR|MOD|FAC|INT|INF|RES|RESP|SPK|OTH|UNK|AGT|CUS|CUST|IV|IE|IR|DR|PT)[_-]?\d?$|^[IR]\d$/;
+/** Teams numbers the voices in a meeting room: "Room 4 (Speaker 1)". */
+const ROOM_VOICE = /\(speaker \d{1,2}\)$/i;
 const ANONYMOUS =
   /^(?:(?:unknown|unidentified)(?:[\s_](?:speaker|male|female))?|speaker(?:[\s_]unknown)?|participant|guest|anonymous|me|you|them|man|woman|iphone|ipad|zoom user)$/i;
 
 /** A label that numbers voices. A table may also number its speakers this way throughout. */
 export function isNumbered(label: string): boolean {
-  return NUMBERED.test(label);
+  return NUMBERED.test(label) || ROOM_VOICE.test(label);
 }
 
 /** A number or a letter alone, which may as well be a person's id. */
@@ -20,7 +27,21 @@ export function isBare(label: string): boolean {
 
 /** A label that is never one person. */
 export function isImpersonal(label: string): boolean {
-  return ROLE.test(label) || ANONYMOUS.test(label);
+  return ROLE.test(label) || ANONYMOUS.test(label) || OTHER_ROLE.test(label) || ROLE_CODE.test(label);
+}
+
+/** Where a file has a code such as PAR, its other codes are of the same kind. */
+export function codesAmong(labels: readonly string[]): Set<string> {
+  return new Set(
+    labels.some((label) => ROLE_CODE.test(label))
+      ? labels.filter((label) => /^[A-Z][A-Z\d]{1,3}$/.test(label))
+      : [],
+  );
+}
+
+/** whisper.cpp's label for speech that it cannot place. */
+export function isUnknownVoice(label: string): boolean {
+  return /^(?:speaker ?)?\?{1,3}$/i.test(label);
 }
 
 /** Whether a transcript's label, such as SPEAKER_00 or Agent, names a voice in that file only. */

@@ -1,0 +1,85 @@
+// Lines that nobody said: a transcript's header, and what its tool adds.
+import { groupBy } from '@parlance/core';
+import type { TextLine } from './find-labels.js';
+import { hasSentenceMarks, isEveryday, isField, looksLikeName } from './names.js';
+
+const CLOSING = new RegExp(
+  `^(?:${[
+    String.raw`(?:transcription|meeting|recording|call) ended(?: after| at)?(?: [\d:]{4,9})?(?: 👋)?`,
+    'end of (?:the )?(?:transcript(?:ion)?|recording|interview|audio|file|tape)',
+    '(?:transcribed|transcript(?:ion)? (?:generated|created|produced|provided)) (?:by|with|using):? .{1,80}',
+    'this (?:editable )?transcript (?:was|is|has been) (?:\\S+ ){0,2}(?:generated|created|produced|exported)\\b.*',
+  ].join('|')})[.!]?$`,
+  'i',
+);
+const PASSING = new RegExp(
+  `^(?:${[
+    'AI-generated content may be incorrect',
+    '(?:recording|transcription) (?:started|stopped|in progress|paused|resumed)',
+    '(?:subtitles|subtitled|captions|captioned|captioning|synced|sync and corrections) (?:provided )?by:? .{1,80}',
+    String.raw`page \d{1,4} of \d{1,4}`,
+    // whisper.cpp signs its lyrics files.
+    'by:whisper\\.cpp',
+  ].join('|')})[.!]?$`,
+  'i',
+);
+const EVENT =
+  /^([^:\]]{1,80}) (?:(started|stopped) (?:the )?(?:transcription|transcribing|recording)|(?:has )?(?:joined|left) the (?:meeting|call))$/;
+const TITLE = / [-–] (?:Transcript|Meeting Recording)$/;
+/** whisper.cpp's own tokens. */
+const TOOL_TOKEN = /\[(?:BLANK_AUDIO|SPEAKER_TURN|_BEG_|_TT_\d{1,5})\]|<\|[a-z]{2,20}\|>/g;
+const LONGEST_NOTICE = 300;
+const HEADER_LINES = 40;
+
+export function withoutToolTokens(text: string): string {
+  return text.replace(TOOL_TOKEN, '');
+}
+
+/** After a `closing` notice, nothing is speech until the next label. */
+export function noticeIn({ body }: TextLine, index: number): 'closing' | 'passing' | undefined {
+  if (body.length > LONGEST_NOTICE) return undefined;
+  const text = body.replace(/^[[(*_=\s-]+/, '').replace(/[\])*_=\s-]+$/, '');
+  if (CLOSING.test(text)) return 'closing';
+  const [, who, verb] = EVENT.exec(text) ?? [];
+  if (who && looksLikeName(who) && !isEveryday(who) && !/^(?:he|she|they|someone|somebody)$/i.test(who)) {
+    return verb === 'stopped' ? 'closing' : 'passing';
+  }
+  return PASSING.test(text) || (index < 5 && TITLE.test(text)) ? 'passing' : undefined;
+}
+
+/** How many lines at the top are a header of fields such as "Date: 5 March", with any title above them. */
+export function headerLength(lines: readonly TextLine[]): number {
+  const uses = groupBy(lines, ({ readings }) => readings.colon?.label);
+  const hasDialogue = [...uses.values()].some(({ length }) => length > 1);
+  let [length, known, fieldsInBlock, titles] = [0, 0, 0, 0];
+  for (const [index, { readings, isAfterBlank, isTimed }] of lines.slice(0, HEADER_LINES).entries()) {
+    // Fields of any name are a header if they stand together, apart from a dialogue in which they never recur.
+    if (isAfterBlank && fieldsInBlock >= 2 && hasDialogue) length = index;
+    if (isAfterBlank) fieldsInBlock = 0;
+    if (!readings.colon) {
+      if (++titles > 3) break;
+      continue;
+    }
+    const { label, speech: value } = readings.colon;
+    const isOnce = uses.get(label)!.length === 1;
+    // "Interviewer: Ana Ruiz" introduces a label that the dialogue goes on to use.
+    const isName =
+      looksLikeName(value) && !isEveryday(value) && !value.endsWith('.') && (isOnce || value.includes(' '));
+    if (isField(label) && (isOnce || !/^subject$/i.test(label)))
+      [length, known, titles] = [index + 1, known + 1, 0];
+    else if (isTimed || !(isName || (isOnce && value.split(' ').length <= 8 && !hasSentenceMarks(value))))
+      break;
+    else if (isName && known > 0 && length === index) length++;
+    fieldsInBlock++;
+  }
+  // One field in prose, such as "Summary: ...", may be part of it.
+  return known >= 2 || hasDialogue || uses.size > known + 1 ? length : 0;
+}
+
+/** A line such as "[Tape changed]" or "(Laughter.)". */
+export function isStageDirection(speech: string): boolean {
+  return (
+    /^(?:\[[^[\]]{1,80}\]\.?|[♪♫\s]+)$/.test(speech) ||
+    (/^\([^()]{1,40}\)$/.test(speech) && isEveryday(speech))
+  );
+}

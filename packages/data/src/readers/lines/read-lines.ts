@@ -1,0 +1,173 @@
+// Says what each line of a transcript or of its cues is: speech and whose, or something that nobody said.
+import { placeOf, quote } from '../../files/source.js';
+import type { ReadContext } from '../reader.js';
+import { isUnknownVoice } from '../voice-labels.js';
+import { type Form, type Labels, type TextLine, findLabels } from './find-labels.js';
+import { isEveryday, isField, looksLikeName } from './names.js';
+import { headerLength, noticeIn, withoutToolTokens } from './notices.js';
+import { splitLine } from './split-line.js';
+import { withoutBareTimes } from './time-marks.js';
+
+export interface RawLine {
+  number: number;
+  text: string;
+  opensCue?: boolean;
+}
+
+export interface SpokenLine extends Omit<TextLine, 'readings' | 'body'> {
+  /** Empty where the file says that it does not know who speaks. */
+  label?: string;
+  /** The line comes after a rule or a notice that ends the transcript. */
+  follows?: 'rule' | 'closing';
+}
+
+export interface LineOptions {
+  areCues?: boolean;
+  /** By default there are labels if they form a pattern. */
+  labels?: 'none' | 'expected';
+}
+
+export interface ReadLines {
+  spoken: SpokenLine[];
+  form?: Form;
+  /** The numbers of the lines that nobody said. */
+  header: number[];
+  notices: number[];
+  /** A line that opens as if with a name, and was taken as speech. */
+  passedOver?: { number: number; label: string };
+}
+
+const RULE = /^\s*([-_=*─—~])(?: ?\1){2,200}\s*$/;
+const LINE_NUMBER = /^\s{0,8}(\d{1,5})[.)]?(?:\s{1,8}|$)/;
+
+export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = {}): ReadLines {
+  const { areCues = false } = options;
+  const follows = new Map<TextLine, SpokenLine['follows']>();
+  const all = textLinesOf(areCues ? raw : withoutLineNumbers(raw), areCues, (line) =>
+    follows.set(line, 'rule'),
+  );
+
+  const notices: number[] = [];
+  let lines = all.filter((line, index) => {
+    const notice = noticeIn(line, index);
+    if (!notice) return true;
+    notices.push(line.number);
+    const next = all.at(index + 1);
+    if (next) next.timeAbove ??= line.timeAbove;
+    if (next && (notice === 'closing' || follows.has(line)))
+      follows.set(next, notice === 'closing' ? notice : follows.get(line));
+    return false;
+  });
+  const header = lines.slice(0, headerLength(lines)).map(({ number }) => number);
+  lines = lines.slice(header.length);
+
+  const labels =
+    options.labels === 'none'
+      ? undefined
+      : findLabels(lines, { areCues, areExpected: options.labels === 'expected' });
+  const speeches = withoutBareTimes(
+    lines.map(({ speech }, index) => labels?.readings.get(index)?.speech ?? speech),
+    labels && !areCues ? labels.readings.size : lines.length,
+  );
+  const spoken = lines.map((line, index): SpokenLine => {
+    const { number, isAfterBlank, isTimed, timeAbove } = line;
+    const written = labels?.readings.get(index)?.label;
+    const label = written !== undefined && isUnknownVoice(written) ? '' : written;
+    return {
+      number,
+      isAfterBlank,
+      isTimed,
+      timeAbove,
+      label,
+      speech: speeches[index],
+      follows: follows.get(line),
+    };
+  });
+  return { spoken, form: labels?.form, header, notices, passedOver: labels && passedOverIn(lines, labels) };
+}
+
+function textLinesOf(
+  raw: readonly RawLine[],
+  areCues: boolean,
+  onAfterRule: (line: TextLine) => void,
+): TextLine[] {
+  const lines: TextLine[] = [];
+  let [isAfterBlank, isAfterRule] = [true, false];
+  let timeAbove: string | undefined;
+  for (const { number, text: written, opensCue } of raw) {
+    if (opensCue) [timeAbove, isAfterBlank] = ['', true];
+    const text = withoutToolTokens(written);
+    const isRule = !areCues && RULE.test(text);
+    const split = isRule || !text.trim() ? undefined : splitLine(text);
+    if (!split) {
+      isAfterBlank = true;
+      isAfterRule ||= isRule;
+    } else if (isTimeAlone(split, areCues)) timeAbove = text.trim();
+    else {
+      const line = { ...split, number, isAfterBlank, timeAbove };
+      lines.push(line);
+      if (isAfterRule) onAfterRule(line);
+      [isAfterBlank, isAfterRule, timeAbove] = [false, false, undefined];
+    }
+  }
+  return lines;
+}
+
+/** A cue may say no more than "10:30", and a line no more than "5 minutes". */
+function isTimeAlone(
+  { speech, body, isTimed }: Pick<TextLine, 'speech' | 'body' | 'isTimed'>,
+  areCues: boolean,
+): boolean {
+  if (!speech) return true;
+  return !areCues && isTimed && !/[\p{L}\p{N}]/u.test(body) && !/^\d+ ?\p{L}+$|[.?!]$/u.test(speech);
+}
+
+/** Depositions and conversation analysts number their lines, perhaps afresh on each page. */
+function withoutLineNumbers(raw: readonly RawLine[]): readonly RawLine[] {
+  const written = raw.filter(({ text }) => text.trim());
+  const numbers = written.map(({ text }) => Number(LINE_NUMBER.exec(text)?.[1]));
+  const steps = numbers.filter((number, index) => number === numbers[index - 1] + 1).length;
+  if (steps < 2 || steps < 0.7 * (written.length - 1)) return raw;
+  return raw.map((line) => ({ ...line, text: line.text.replace(LINE_NUMBER, '') }));
+}
+
+function passedOverIn(lines: readonly TextLine[], { form, readings }: Labels): ReadLines['passedOver'] {
+  if (form !== 'colon') return undefined;
+  const line = lines.find(({ readings: { colon } }, index) => {
+    const label = readings.has(index) ? undefined : colon?.label;
+    return (
+      label !== undefined &&
+      /\p{Lu}/u.test(label) &&
+      looksLikeName(label) &&
+      !isEveryday(label) &&
+      !isField(label)
+    );
+  });
+  return line && { number: line.number, label: line.readings.colon!.label };
+}
+
+/** Reports the lines that nobody said, with those that the reader found `above` and `below` the speech. */
+export function reportUnspoken(
+  { header, notices, passedOver }: ReadLines,
+  above: readonly SpokenLine[],
+  below: readonly SpokenLine[],
+  path: string,
+  context: ReadContext,
+): void {
+  const leaveOut = (numbers: readonly number[], reason: string): void =>
+    numbers.forEach((number) => context.leaveOut('lines', reason, placeOf({ path }, number)));
+  leaveOut([...header, ...above.map(({ number }) => number)], 'a header, above the first speech');
+  leaveOut(notices, "a tool's notice, or a note in brackets");
+  leaveOut(
+    below.map(({ number }) => number),
+    'a footer, below the last speech',
+  );
+  if (passedOver) {
+    context.once('a name passed over', () =>
+      context.note(
+        `${placeOf({ path }, passedOver.number)}: ${quote(`${passedOver.label}:`)} was read as speech, because it is ` +
+          "not written like the file's labels. Other lines may have been too.",
+      ),
+    );
+  }
+}
