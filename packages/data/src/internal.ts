@@ -6,3 +6,5 @@ export { lastingSpeaker } from './document.js';
 export { isLocalLabel } from './readers/voice-labels.js';
 export { trimmingSchema } from './text/trim.js';
 export { describeHiddenDomains, findHiddenDomains } from './trials/hidden-domains.js';
+export { guardText, readAllCsv, unguardText, writeCsv } from './files/csv.js';
+export { fileSource } from './files/source.js';

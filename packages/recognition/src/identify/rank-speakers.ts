@@ -8,11 +8,13 @@ import { textWarnings } from '../verify/text-warnings.js';
 /** Raw speech, or the id of a document in the corpus. That document's conversation is left out of the search. */
 export type Query = Recordings | { id: string };
 
+/** Options of `identify`. */
 export interface IdentifyOptions extends TaskOptions {
   /** Searches only this split. */
   split?: Split;
 }
 
+/** A speaker of the corpus, and how well the query matches them. */
 export interface Candidate {
   rank: number;
   speaker: string;
@@ -24,12 +26,14 @@ export interface Candidate {
   closestDocument: string;
 }
 
+/** What `identify` returns. */
 export interface Identification {
   /** Every speaker, the most likely first. Someone is first even if the query's speaker is not in the corpus. */
   candidates: Candidate[];
   warnings: string[];
 }
 
+/** Ranks a corpus's speakers, embedding it afresh. For many queries, or for "none of them", use a gallery. */
 export async function identify(
   model: Model,
   corpus: Corpus,

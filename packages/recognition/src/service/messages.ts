@@ -1,0 +1,35 @@
+// What the service and its worker processes say to each other.
+
+/** One utterance a line, or a list of utterances. */
+export type RequestText = string | string[];
+
+export interface RequestBodies {
+  compare: { left: RequestText; right: RequestText; prior?: number; threshold?: number; trimmed?: boolean };
+  embed: { texts: RequestText[]; trimmed?: boolean };
+  identify: {
+    text: RequestText;
+    strangerPrior?: number;
+    threshold?: number;
+    top?: number;
+    trimmed?: boolean;
+  };
+}
+
+export type Job = {
+  [Name in keyof RequestBodies]: { name: Name; body: RequestBodies[Name] };
+}[keyof RequestBodies];
+
+export interface WorkerSetup {
+  model: string;
+  modelOptions: object;
+  gallery?: string;
+}
+
+/** What a worker has loaded. */
+export interface Loaded {
+  model: { name: string; id: string; dimension: number; calibrated: boolean };
+  gallery: { people: number } | null;
+}
+
+/** A worker answers its set-up, and then each job, with JSON text or with a failure. */
+export type Reply = { json: string } | { failure: string; kind: 'input' | 'environment' | 'fault' };
