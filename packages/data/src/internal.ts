@@ -8,3 +8,4 @@ export { trimmingSchema } from './text/trim.js';
 export { describeHiddenDomains, findHiddenDomains } from './trials/hidden-domains.js';
 export { guardText, readAllCsv, unguardText, writeCsv } from './files/csv.js';
 export { fileSource } from './files/source.js';
+export { samplePassages } from './text/words.js';

@@ -1,5 +1,26 @@
 // What fitting a model must share with running it. `@parlance/train` uses these; most programs do not need them.
 export { answerOf } from './calibration/answers.js';
+export { MIN_WORDS } from './calibration/condition.js';
+export {
+  LAYOUT_MEASURES,
+  type Measures,
+  WORD_MEASURES,
+  type WordMeasures,
+  deviation,
+  foreignness,
+  lengthTerms,
+  measureLayout,
+  noveltyMeter,
+  wordMeasurer,
+} from './calibration/novelty.js';
+export {
+  LENGTH_ALLOWANCE,
+  conditionedRatio,
+  pairLengths,
+  shareOf,
+  withinTested,
+} from './calibration/ratio.js';
+export type { Conditions, FamiliarSpeech, LayoutCue, LengthFit, Norm } from './model/description.js';
 export { charactersShape } from './encoders/counting/characters.js';
 export { TERMS_FILE } from './encoders/counting/terms.js';
 export { bucketOf, tfidfShape, tfidfTerms } from './encoders/counting/tfidf.js';
@@ -7,14 +28,15 @@ export { wordsOf } from './encoders/counting/tokens.js';
 export {
   type StyleCounts,
   type StyleVocabulary,
-  expectedRoot,
   styleCounter,
-  styleFeatures,
-} from './encoders/stylometric/encoder.js';
+  viewsFor,
+} from './encoders/stylometric/counter.js';
+export { styleFeatures } from './encoders/stylometric/encoder.js';
+export { type SpokenView, spokenTerms } from './encoders/stylometric/spoken-views.js';
 export { VIEWS, type View, termsOfView, tokenise } from './encoders/stylometric/views.js';
-export { unitLength } from './maths.js';
-export { twoCovarianceShape } from './scorers/two-covariance.js';
+export { dot, expectedRoot, unitLength } from './maths.js';
+export { twoCovarianceShape, withoutDirections } from './scorers/two-covariance.js';
 export { MAX_MEMBERS, MAX_MEMBER_DEPTH } from './model/folder.js';
-export { hashSpeaker, seenSpeakers } from './model/speakers.js';
+export { hashSpeaker, seenSpeakers, speakerRecords } from './model/speakers.js';
 export { profileText } from './model/text-profile.js';
 export { codePointsOf, compressionFeatures, compressionShape } from './scorers/compression.js';

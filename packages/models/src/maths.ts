@@ -34,3 +34,8 @@ export function unitLength(vector: Numbers): Float32Array {
   for (let index = 0; index < vector.length; index++) result[index] = vector[index] / length;
   return result;
 }
+
+/** The mean square root of a Poisson count with this mean, to within 2%. */
+export function expectedRoot(mean: number): number {
+  return mean / Math.sqrt(mean + 0.25 + 0.75 / (1 + 0.9 * mean));
+}

@@ -2,4 +2,5 @@ description: The recommended recipe for transcripts of speech. Stylometric and n
 members:
   - stylometric
   - extends: adhominem-small
+    normalisation: spoken
     sampler: { partners: 0 }

@@ -1,22 +1,21 @@
 // Fits a recipe into a run folder.
-import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { createHash } from 'node:crypto';
-import { writeJsonAtomic } from '@parlance/core';
-import { type Corpus, SPLITS } from '@parlance/data';
 import { TENSORFLOW_VERSION, fastestPrecision } from '@parlance/engine';
-import { isModelFolder, saveModel } from '@parlance/models';
+import { saveModel } from '@parlance/models';
+import { isModelFolder } from '@parlance/models/internal';
 import { type Run, type RunOptions, openRun } from '@parlance/tracking';
 import { type FitContext, type FitOptions, checkWholeNumber, prepareContext } from './data/context.js';
 import { fitRecipe } from './fit/fit-model.js';
 import { type Recipe, isNeuralRecipe } from './recipes/schema.js';
-
-const SPLITS_FILE = 'splits.json';
+import { builtInsDigest, recipeToResume } from './resume.js';
+import { recordSplits, recordedSplits } from './splits-file.js';
+import { type Teamwork, type WorkerOptions, withWorkers } from './workers/index.js';
 
 export interface TrainOptions
   extends
     Omit<FitOptions, 'checkpointFolder'>,
+    WorkerOptions,
     Pick<RunOptions, 'resume' | 'force' | 'logModel' | 'register'> {
   /** The run folder. */
   out: string;
@@ -31,6 +30,8 @@ export interface TrainResult {
   metrics: Record<string, number>;
   /** Absent from a paused run. */
   modelFolder?: string;
+  /** This process's rank, if it only helped worker 0, whose result this is. */
+  worker?: number;
 }
 
 /**
@@ -40,15 +41,25 @@ export interface TrainResult {
  * const corpus = await openCorpus('calls.arrow');
  * const { metrics } = await train(await loadRecipe('speech'), { corpus, out: 'runs/speech' });
  */
-export async function train(recipe: Recipe, options: TrainOptions): Promise<TrainResult> {
+export async function train(asked: Recipe, options: TrainOptions): Promise<TrainResult> {
   checkWholeNumber('epoch to stop after', options.stopAfterEpoch, 1);
-  const context = await prepareContext(options);
+  return withWorkers(asked, options, (teamwork) => trainAsWriter(asked, options, teamwork));
+}
+
+async function trainAsWriter(asked: Recipe, options: TrainOptions, teamwork: Teamwork): Promise<TrainResult> {
+  const { recipe, recorded } = options.resume
+    ? await recipeToResume(options.out, asked, options)
+    : { recipe: asked, recorded: asked };
+  const splits = options.resume ? await recordedSplits(options.out, options.corpus) : undefined;
+  const context = await prepareContext({ ...options, ...teamwork }, splits);
+  const { environment, versions } = environmentOf(recipe, context);
   const run = await openRun(options.out, {
     ...options,
-    recipe: { ...recipe, ...trialDigests(options) },
+    recipe: { ...recorded, ...trialDigests(options) },
     seed: context.seed,
     corpusHash: context.corpusHash,
-    ...environmentOf(recipe, options),
+    environment,
+    versions: { ...versions, recipes: builtInsDigest() },
   });
   try {
     const { folder, modelFolder, previous } = run;
@@ -92,19 +103,13 @@ function trialDigests({ devTrials, trainTrials }: TrainOptions): { givenTrials?:
   return digests.length > 0 ? { givenTrials: Object.fromEntries(digests) } : {};
 }
 
-function environmentOf(recipe: Recipe, options: TrainOptions): Pick<RunOptions, 'environment' | 'versions'> {
+function environmentOf(recipe: Recipe, options: FitContext): Pick<RunOptions, 'environment' | 'versions'> {
   const { device = 'cpu', threads = availableParallelism() } = options;
   if (!isNeuralRecipe(recipe)) return { environment: { device, threads, precision: 'float32' } };
   const asked = recipe.training?.precision ?? 'auto';
   const precision = asked === 'auto' ? fastestPrecision(device) : asked;
-  return { environment: { device, threads, precision }, versions: { tensorflow: TENSORFLOW_VERSION } };
-}
-
-/** Lists the ids of each split, if the run had to make any. */
-async function recordSplits(folder: string, given: Corpus, split: Corpus): Promise<void> {
-  const path = join(folder, SPLITS_FILE);
-  if (given.entries.every((entry, row) => entry.split === split.entries[row].split))
-    return rm(path, { force: true });
-  const ids = SPLITS.map((name) => [name, split.rowsIn(name).map((row) => split.entries[row].id)]);
-  await writeJsonAtomic(path, { format: 'parlance-splits', version: 1, ...Object.fromEntries(ids) });
+  return {
+    environment: { device, threads, precision, workers: options.team?.group.size },
+    versions: { tensorflow: TENSORFLOW_VERSION },
+  };
 }

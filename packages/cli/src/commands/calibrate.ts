@@ -1,6 +1,7 @@
 import type { TaskOptions } from '@parlance/core';
 import { readTrials } from '@parlance/data';
-import { refuseModelOverwrite, saveModel } from '@parlance/models';
+import { saveModel } from '@parlance/models';
+import { refuseModelOverwrite } from '@parlance/models/internal';
 import { calibrateModel } from '@parlance/train';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { devTable } from '../dev-table.js';
@@ -13,7 +14,7 @@ export async function run(
 ): Promise<CommandResult> {
   const { out, force, split, prior, answers } = args;
   refuseModelOverwrite(out, force);
-  const trials = args.trials ? await readTrials(args.trials) : undefined;
+  const trials = args.trials ? await readTrials(args.trials, task) : undefined;
   const options = { ...task, trials, split, prior, answers, allowSeen: args['allow-seen'] };
   const { model, metrics } = await withCorpus(args.corpus, (corpus) =>
     withModel(args, task, (original) => calibrateModel(original, corpus, options)),

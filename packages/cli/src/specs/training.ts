@@ -1,11 +1,6 @@
 import type { CommandSpec } from '../command.js';
 import { common } from './common.js';
-
-const plugin = {
-  type: 'string',
-  array: true,
-  describe: 'The file that defines the encoder, if a trained model comes from a plugin',
-} as const;
+import { plugins } from './model-options.js';
 
 export const trainSpec = {
   name: 'train',
@@ -18,8 +13,14 @@ export const trainSpec = {
     },
   },
   options: {
-    corpus: { ...common.corpus, demandOption: true },
+    corpus: {
+      ...common.corpus,
+      array: true,
+      demandOption: true,
+      describe: 'The corpus. Repeat it for several domains',
+    },
     out: { type: 'string', demandOption: true, describe: 'The run folder' },
+    from: { type: 'string', describe: "Start the recipe's network from that of this trained model" },
     set: { type: 'string', array: true, describe: 'Change a setting of the recipe: key=value' },
     seed: common.seed,
     'dev-trials': {
@@ -29,11 +30,16 @@ export const trainSpec = {
     'train-trials': { type: 'string', describe: 'Fit an mlp or compression scorer on these trials' },
     device: common.device,
     threads: common.threads,
+    workers: {
+      type: 'number',
+      describe:
+        'Processes that share each batch, one for each card with --device gpu (default: 1, or the tasks of srun)',
+    },
     resume: { type: 'boolean', default: false, describe: 'Continue the run in --out' },
     'stop-after-epoch': { type: 'number', describe: 'Pause after this epoch; --resume continues' },
     'log-model': { type: 'boolean', default: false, describe: 'Send the finished model to MLflow' },
     register: { type: 'string', describe: "Make the model a version of this name in MLflow's registry" },
-    plugin,
+    ...plugins,
     force: common.force,
   },
   examples: [
@@ -69,7 +75,7 @@ export const calibrateSpec = {
     },
     device: common.device,
     threads: common.threads,
-    plugin,
+    ...plugins,
     force: common.force,
   },
   examples: [

@@ -1,8 +1,13 @@
-// The text normalisations of the speech benchmark (Aggazzotti, Andrews and Smith 2024), for any script.
+// The text normalisations of the speech benchmark (Aggazzotti, Andrews and Smith 2024), for any script, and one that
+// takes the transcriber's layout away.
+import { chunks } from '@parlance/core';
+import { spokenWords } from './words.js';
 
-export const NORMALISATIONS = ['none', 'luarnorm', 'normldc', 'normldc-strict', 'machine'] as const;
+export const NORMALISATIONS = ['none', 'luarnorm', 'normldc', 'normldc-strict', 'machine', 'spoken'] as const;
 export type Normalisation = (typeof NORMALISATIONS)[number];
 
+/** `spoken` gives every text lines of this many words, for the encoders that read a line at a time. */
+const SPOKEN_LINE = 40;
 const HTML_ENTITY = /&(?:[a-z][a-z0-9]{1,30}|#\d{1,7}|#x[0-9a-f]{1,6});/g;
 const LINK = /\b(?:https?:\/\/|www\.)\S+/g;
 const EMOTICON = /(?<!\S)(?:[:;=]['^-]?[()[\]dpo3/\\|*]+|<3+|\^_*\^|xd+)(?!\S)/g;
@@ -34,7 +39,7 @@ function machine(text: string): string {
     .replace(NOT_WORD_OR_LINKER, '');
 }
 
-const REWRITES: Record<Exclude<Normalisation, 'none'>, (text: string) => string> = {
+const REWRITES: Record<Exclude<Normalisation, 'none' | 'spoken'>, (text: string) => string> = {
   luarnorm,
   machine,
   normldc: (text) => text.replace(NOISE, ' ').replace(/\(\(|\)\)/g, ' '),
@@ -45,6 +50,7 @@ const REWRITES: Record<Exclude<Normalisation, 'none'>, (text: string) => string>
 /** Utterances with nothing left are dropped. */
 export function normalise(utterances: readonly string[], name: Normalisation): string[] {
   if (name === 'none') return [...utterances];
+  if (name === 'spoken') return chunks(spokenWords(utterances), SPOKEN_LINE).map((words) => words.join(' '));
   return utterances.map((utterance) => squeeze(REWRITES[name](utterance))).filter(Boolean);
 }
 

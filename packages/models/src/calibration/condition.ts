@@ -2,8 +2,14 @@
 
 export interface TextCondition {
   words: number;
-  /** The distance from the texts that the model was calibrated for. Their own lie near 0, and mostly below 2. */
+  /**
+   * The distance from the texts that the model was made for, in their own standard deviations. Theirs lie around 0.
+   * It is always 0 for a model that has no record of them.
+   */
   novelty: number;
 }
 
 export type PairCondition = readonly [left: TextCondition, right: TextCondition];
+
+/** A shorter text tells nothing, whatever a corpus held. */
+export const MIN_WORDS = 20;

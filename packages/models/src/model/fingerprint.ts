@@ -8,7 +8,8 @@ export function fingerprintEmbedding(stored: StoredModel): string {
   return hash.digest('hex');
 }
 
-function addModel(hash: Hash, { normalisation, encoder, members = [] }: StoredModel): void {
+function addModel(hash: Hash, { normalisation, maxWords, encoder, members = [] }: StoredModel): void {
+  if (maxWords !== undefined) hash.update(`${maxWords} words`);
   hash.update(JSON.stringify([normalisation, encoder?.kind, encoder?.settings, members.length]));
   for (const [name, text] of byName(encoder?.files)) hash.update(JSON.stringify([name, text]));
   for (const [name, { shape, values }] of byName(encoder?.weights)) {

@@ -40,5 +40,15 @@ export function fusionScorer(
       splitVector(vector, dimensions).map((part, index) => members[index].scorer.prepare(part)),
     compare: (left, right) =>
       sum(members.map(({ scorer }, index) => weights[index] * scorer.compare(left[index], right[index]))),
+    ...(members.some(({ scorer }, index) => scorer.sketch && weights[index] > 0) && {
+      sketch: (parts) =>
+        joinVectors(
+          members.flatMap(({ scorer }, index) =>
+            scorer.sketch && weights[index] > 0
+              ? [scorer.sketch(parts[index]).map((value) => value * Math.sqrt(weights[index]))]
+              : [],
+          ),
+        ),
+    }),
   };
 }

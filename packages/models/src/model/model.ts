@@ -1,16 +1,19 @@
 // A model that is ready to use: text in, vectors, scores and likelihood ratios out.
 import { InputError, type TaskOptions, reportProgress, sigmoid, sum } from '@parlance/core';
-import { type Corpus, normalise, spokenWords, trim } from '@parlance/data';
+import { type Corpus, normalise, spokenWords } from '@parlance/data';
+import { samplePassages } from '@parlance/data/internal';
 import { answerOf } from '../calibration/answers.js';
 import type { PairCondition, TextCondition } from '../calibration/condition.js';
+import { type Novelty, noveltyMeter } from '../calibration/novelty.js';
+import { logRatio } from '../calibration/ratio.js';
 import type { Attention, Encoder, Scorer, Transcript } from '../parts.js';
 import type { StoredModel } from './description.js';
-import { type Contribution, contributionsOf, mergeContributions } from './explain.js';
+import { ABSENT, type Contribution, contributionsOf, mergeContributions, remainder } from './explain.js';
 import { fingerprintEmbedding } from './fingerprint.js';
 import { fusionWeights, joinVectors } from './fusion.js';
 import { seenSpeakers } from './speakers.js';
 import { type TextProfile, profileText } from './text-profile.js';
-import { remainingTrimming } from './trimming.js';
+import { remainingTrimming, trimText } from './trimming.js';
 
 /** One speaker's utterances, or a document that holds them. */
 export type Text = Transcript | readonly string[];
@@ -51,6 +54,8 @@ export class Model {
   readonly members: readonly Model[];
   readonly #encoder: Encoder | undefined;
   #fingerprint: string | undefined;
+  #noveltyMeter: ReturnType<typeof noveltyMeter> | undefined;
+  #disposal: Promise<void> | undefined;
 
   constructor(stored: StoredModel, parts: ModelParts) {
     this.stored = stored;
@@ -65,14 +70,35 @@ export class Model {
     return (this.#fingerprint ??= fingerprintEmbedding(this.stored));
   }
 
-  /** The text as the encoder reads it: trimmed and normalised. */
-  prepareText(text: Text, { trimmed }: Pick<TextOptions, 'trimmed'> = {}): Transcript {
+  /** Raw utterances, trimmed as the training texts were. Pass them on with `trimmed: true`. */
+  trim(utterances: readonly string[]): string[] {
+    return trimText(this.stored, utterances, this.stored.trimming);
+  }
+
+  /** The text as the encoder reads it: trimmed, sampled if it is very long, and normalised. */
+  prepareText(text: Text, options: Pick<TextOptions, 'trimmed'> = {}): Transcript {
+    const { utterances, topic } = this.#passagesOf(text, options);
+    return { utterances: normalise(utterances, this.stored.normalisation), topic };
+  }
+
+  #passagesOf(text: Text, { trimmed }: Pick<TextOptions, 'trimmed'>): Transcript {
     const { utterances, topic } = toTranscript(text);
-    const kept = trimmed ? utterances : trim(utterances, this.stored.trimming);
-    return { utterances: normalise(kept, this.stored.normalisation), topic };
+    const kept = trimmed ? utterances : this.trim(utterances);
+    return { utterances: samplePassages(kept, this.stored.maxWords ?? Infinity), topic };
+  }
+
+  /** About how many of a text's words the model does not read. */
+  unreadWords(text: Text, options: Pick<TextOptions, 'trimmed'> = {}): number {
+    const { utterances } = toTranscript(text);
+    const words = spokenWords(options.trimmed ? utterances : this.trim(utterances)).length;
+    const transcript = this.prepareText(text, options);
+    const byParts = this.members.map((member) => member.unreadWords(transcript, { trimmed: true }));
+    const skipped = Math.max(words - (this.stored.maxWords ?? Infinity), 0);
+    return skipped + Math.max(this.#encoder?.unreadWords?.(transcript) ?? 0, ...byParts);
   }
 
   async embed(texts: readonly Text[], options: TextOptions = {}): Promise<Float32Array[]> {
+    options.signal?.throwIfAborted();
     const transcripts = texts.map((text) => this.prepareText(text, options));
     if (this.#encoder) return this.#encoder.embed(transcripts, options);
     const byMember: Float32Array[][] = [];
@@ -82,8 +108,9 @@ export class Model {
   }
 
   /** A document of `corpus`, trimmed as far as the corpus has not done so. Pass it on with `trimmed: true`. */
-  trimDocument(corpus: Corpus, { utterances, topic }: Transcript): Transcript {
-    return { utterances: trim(utterances, remainingTrimming(this.stored.trimming, corpus)), topic };
+  trimDocument(corpus: Corpus, { id, utterances, topic }: Transcript & { id?: string }): Transcript {
+    const remaining = remainingTrimming(this.stored.trimming, corpus, id);
+    return { utterances: trimText(this.stored, utterances, remaining), topic };
   }
 
   /** The vectors of these rows (by default all) in order, a bounded number at a time. */
@@ -121,18 +148,31 @@ export class Model {
 
   /** A text's length and its distance from the training data. */
   conditionOf(text: Text, options: Pick<TextOptions, 'trimmed'> = {}): TextCondition {
-    return { words: spokenWords(this.prepareText(text, options).utterances).length, novelty: 0 };
+    const { words, wording, layout } = this.noveltyOf(text, options);
+    return { words, novelty: Math.max(wording, layout) };
   }
 
-  /** Adds the likelihood ratio and the probability to a score. `prior` is by default the calibration's. */
+  /** The two parts of a text's novelty: its wording, and those parts of its layout that the model reads. */
+  noveltyOf(text: Text, options: Pick<TextOptions, 'trimmed'> = {}): Novelty {
+    const { utterances } = this.#passagesOf(text, options);
+    const { familiar, calibration } = this.stored;
+    if (!familiar) return { words: spokenWords(utterances).length, wording: 0, layout: 0 };
+    return (this.#noveltyMeter ??= noveltyMeter(familiar, calibration?.conditions?.layoutCues ?? []))(
+      utterances,
+    );
+  }
+
+  /**
+   * Adds the likelihood ratio and the probability to a score. `prior` is by default the calibration's. Give the two
+   * texts' `conditions`: without them the ratio is that for ordinary texts, and too confident for short or strange ones.
+   */
   calibrated(score: number, prior?: number, conditions?: PairCondition): Comparison {
     const { calibration } = this.stored;
     if (prior !== undefined && !(prior > 0 && prior < 1)) {
       throw new InputError(`The prior must lie between 0 and 1, not ${prior}.`);
     }
     if (!calibration) return { score };
-    const isEmpty = conditions?.some(({ words }) => words === 0);
-    const llr = isEmpty ? 0 : calibration.scale * score + calibration.offset;
+    const llr = logRatio(calibration, score, conditions);
     const same = prior ?? calibration.prior;
     return { score, llr, probability: sigmoid(llr + Math.log(same / (1 - same))) };
   }
@@ -141,6 +181,7 @@ export class Model {
   answer(score: number, conditions?: PairCondition): number {
     const { llr } = this.calibrated(score, undefined, conditions);
     if (llr === undefined) throw new InputError('Answers need a calibrated model. Run "parlance calibrate".');
+    if (llr === 0) return 0.5;
     return answerOf(this.stored.answers ?? { kind: 'band', radius: 0 }, score, llr);
   }
 
@@ -156,34 +197,61 @@ export class Model {
       throw new InputError(`The ${side} transcript has no text to compare${why}.`);
     }
     const vectors = await this.embed([left, right], options);
-    return this.calibrated(this.score(vectors[0], vectors[1]), options.prior);
+    const conditions = [this.conditionOf(left, options), this.conditionOf(right, options)] as const;
+    return this.calibrated(this.score(vectors[0], vectors[1]), options.prior, conditions);
   }
 
-  /** The features that drove a pair's score, strongest first. Empty for neural encoders: see `attention`. */
+  /**
+   * The words and habits that drove a pair's answer, strongest first, and then the remainders that make them add up to
+   * the log ratio. Empty for a neural encoder: see `attention`.
+   */
   async explain(left: Text, right: Text, options: TextOptions = {}): Promise<Contribution[]> {
-    const contributions = await this.#contributions(
-      this.prepareText(left, options),
-      this.prepareText(right, options),
-    );
-    return mergeContributions([{ weight: this.stored.calibration?.scale ?? 1, contributions }]);
+    const { score, contributions } = await this.#contributions(left, right, options);
+    if (contributions.every(({ view }) => view === 'remainder')) return [];
+    const conditions = [this.conditionOf(left, options), this.conditionOf(right, options)] as const;
+    const total = (value: number): number => this.calibrated(value, undefined, conditions).llr ?? value;
+    // The ratio is nearly a straight line in the score, so the features share its rise from a score of 0.
+    const weight = score === 0 ? 0 : (total(score) - total(0)) / score;
+    return mergeContributions([
+      { weight, contributions },
+      {
+        weight: 1,
+        contributions: [remainder('where the calibration starts for texts like these', total(0))],
+      },
+    ]);
   }
 
-  async #contributions(left: Transcript, right: Transcript): Promise<Contribution[]> {
+  /** They add up to the score. */
+  async #contributions(
+    left: Text,
+    right: Text,
+    options: TextOptions,
+  ): Promise<{ score: number; contributions: Contribution[] }> {
+    const [one, other] = [left, right].map((text) => this.prepareText(text, options));
+    const trimmed = { ...options, trimmed: true };
+    await reportProgress(options, { task: 'explaining', done: 0 });
     const encoder = this.#encoder;
-    if (encoder) {
-      if (!encoder.features) return [];
-      const [one, other] = await encoder.embed([left, right]);
-      return contributionsOf(this.scorer, [one, other], [encoder.features(left), encoder.features(right)]);
+    if (!encoder) {
+      const groups = [];
+      for (const [index, weight] of fusionWeights(this.stored.scorer, this.members.length).entries()) {
+        groups.push({ weight, ...(await this.members[index].#contributions(one, other, trimmed)) });
+      }
+      return {
+        score: sum(groups.map(({ weight, score }) => weight * score)),
+        contributions: mergeContributions(groups),
+      };
     }
-    const weights = fusionWeights(this.stored.scorer, this.members.length);
-    const groups = this.members.map(async (member, index) => ({
-      weight: weights[index],
-      contributions: await member.#contributions(
-        member.prepareText(left, { trimmed: true }),
-        member.prepareText(right, { trimmed: true }),
-      ),
-    }));
-    return mergeContributions(await Promise.all(groups));
+    const vectors = (await encoder.embed([one, other], options)) as [Float32Array, Float32Array];
+    const score = this.score(...vectors);
+    if (!encoder.features) return { score, contributions: [remainder('the neural network', score)] };
+    const words = spokenWords([...one.utterances, ...other.utterances]);
+    const features = [encoder.features(one), encoder.features(other)] as const;
+    const found = await contributionsOf(this.scorer, vectors, features, words, options);
+    const rest = score - sum(found.map(({ contribution }) => contribution));
+    return {
+      score,
+      contributions: [...found, remainder(this.scorer.effects ? ABSENT : 'features acting together', rest)],
+    };
   }
 
   /** The attention weights of the encoder, or of the first member that has any. */
@@ -204,15 +272,17 @@ export class Model {
     );
   }
 
-  /** Those of `speakers` that the model was fitted on (`train`), or selected and calibrated on (`dev`). */
+  /** Those of `speakers` that the model or an ancestor was fitted on (`train`), or selected and calibrated on (`dev`). */
   seenSpeakers(speakers: Iterable<string>, split: 'train' | 'dev' = 'train'): string[] {
     return seenSpeakers(this.stored, speakers, split);
   }
 
   /** Frees what a neural encoder holds outside JavaScript. */
-  async dispose(): Promise<void> {
-    for (const member of this.members) await member.dispose();
-    await this.#encoder?.dispose?.();
+  dispose(): Promise<void> {
+    return (this.#disposal ??= (async () => {
+      for (const member of this.members) await member.dispose();
+      await this.#encoder?.dispose?.();
+    })());
   }
 }
 

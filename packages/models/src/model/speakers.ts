@@ -9,18 +9,22 @@ export function hashSpeaker(salt: string, speaker: string): string {
     .slice(0, 16);
 }
 
-/** Those of `speakers` that the model or a member was fitted on (`train`), or selected and calibrated on (`dev`). */
+/** Those of `speakers` that the model, a member or an ancestor was fitted on (`train`), or tuned on (`dev`). */
 export function seenSpeakers(
   model: StoredModel,
   speakers: Iterable<string>,
   split: 'train' | 'dev',
 ): string[] {
-  const records = recordsOf(model).map((record) => ({ salt: record.salt, hashes: new Set(record[split]) }));
+  const records = speakerRecords(model).map((record) => ({
+    salt: record.salt,
+    hashes: new Set(record[split]),
+  }));
   return [...new Set(speakers)].filter((speaker) =>
     records.some(({ salt, hashes }) => hashes.has(hashSpeaker(salt, speaker))),
   );
 }
 
-function recordsOf({ training, members = [] }: StoredModel): TrainingRecord['speakers'][] {
-  return [...(training ? [training.speakers] : []), ...members.flatMap(recordsOf)];
+export function speakerRecords({ training, members = [] }: StoredModel): TrainingRecord['speakers'][] {
+  const own = training ? [training.speakers, ...(training.ancestors ?? [])] : [];
+  return [...own, ...members.flatMap(speakerRecords)];
 }

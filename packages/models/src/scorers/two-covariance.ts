@@ -4,9 +4,10 @@
 // Habits that few speakers share lie off those axes, so the cosine of the two remainders can be added.
 import { InputError } from '@parlance/core';
 import { z } from 'zod';
-import { dot, project, unitLength } from '../maths.js';
+import { type Numbers, addRow, dot, project, unitLength } from '../maths.js';
 import type { Scorer, StoredPart } from '../parts.js';
 import { settingsOf, tensorOf } from '../stored-values.js';
+import { type Side, twoCovarianceEffects } from './two-covariance-effects.js';
 
 const share = (what: string): z.ZodDefault<z.ZodNumber> =>
   z.number().min(0).lt(1).default(0).describe(`The share of a text's noise that follows ${what}.`);
@@ -40,6 +41,15 @@ interface Evidence extends Observation {
   remainder?: Float32Array;
 }
 
+/** Takes from `vector`, in place, its parts along the orthonormal rows of `directions`. */
+export function withoutDirections(vector: Float64Array, directions: Float32Array): Float64Array {
+  const { length } = vector;
+  for (let row = 0; row * length < directions.length; row++) {
+    addRow(vector, directions, row, -dot(vector, directions.subarray(row * length, (row + 1) * length)));
+  }
+  return vector;
+}
+
 /** With no `residualWeight`, the exact log-likelihood ratio of one speaker against two. */
 export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): Scorer<Evidence> {
   const settings = settingsOf(stored, settingsSchema);
@@ -50,7 +60,8 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
   const size = rotation.length / between.length;
   const axes = tensorOf(stored, 'axes', [dimension, size]);
   const mean = tensorOf(stored, 'mean', [dimension]);
-  const bias = project(mean, axes, size).map((value) => -value);
+  // The directions in which the training domains differ. Two texts of one domain would otherwise seem to share a style.
+  const domains = stored.weights.domains ? tensorOf(stored, 'domains', [-1, dimension]) : new Float32Array();
 
   /** The log-likelihood that one speaker gave both, up to terms that cancel in the ratio. */
   const together = (left: Observation, right: Observation): number => {
@@ -65,27 +76,52 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
   const nothing = { point: new Float64Array(between.length), precision: 0 };
   const excess = (share: number, value: number, usual: number): number =>
     usual && share * (value / usual - 1);
-  const remainderOf = (offset: Float64Array, coordinates: Float64Array): Float32Array =>
-    unitLength(
-      Float32Array.from(
-        offset,
-        (value, row) => value - dot(axes.subarray(row * size, (row + 1) * size), coordinates),
-      ),
-    );
+  const remainderOf = (offset: Float64Array, coordinates: Numbers): Float32Array => {
+    const rest = new Float64Array(dimension);
+    for (let row = 0; row < dimension; row++) {
+      let value = offset[row];
+      for (let axis = 0, at = row * size; axis < size; axis++) value -= axes[at++] * coordinates[axis];
+      rest[row] = value;
+    }
+    return unitLength(rest);
+  };
+  const observe = (given: Float32Array): Side => {
+    const offset = new Float64Array(settings.unitLength ? unitLength(given) : given);
+    for (let axis = 0; axis < dimension; axis++) offset[axis] -= mean[axis];
+    const coordinates = project(withoutDirections(offset, domains), axes, size);
+    const residual = Math.max(dot(offset, offset) - dot(coordinates, coordinates), 0);
+    const noise =
+      1 +
+      excess(settings.lengthShare, given[dimension - 1], settings.meanBrevity) +
+      excess(settings.residualShare, residual, settings.meanResidual);
+    return {
+      offset,
+      point: project(coordinates, rotation, between.length),
+      precision: 1 / noise,
+      remainder:
+        settings.residualWeight > 0
+          ? { direction: remainderOf(offset, coordinates), length: Math.sqrt(residual) || 1 }
+          : undefined,
+    };
+  };
   return {
-    prepare(given) {
-      const vector = settings.unitLength ? unitLength(given) : given;
-      const coordinates = project(vector, axes, size, bias);
-      const offset = Float64Array.from(vector, (value, axis) => value - mean[axis]);
-      const residual = Math.max(dot(offset, offset) - dot(coordinates, coordinates), 0);
-      const noise =
-        1 +
-        excess(settings.lengthShare, given[dimension - 1], settings.meanBrevity) +
-        excess(settings.residualShare, residual, settings.meanResidual);
-      const observation = { point: project(coordinates, rotation, between.length), precision: 1 / noise };
-      const remainder = settings.residualWeight > 0 ? remainderOf(offset, coordinates) : undefined;
-      return { ...observation, alone: together(observation, nothing), remainder };
+    prepare(vector) {
+      const { point, precision, remainder } = observe(vector);
+      return {
+        point,
+        precision,
+        alone: together({ point, precision }, nothing),
+        remainder: remainder?.direction,
+      };
     },
+    // The remainder is left out, since it is as long as the vector.
+    sketch: ({ point, precision }) =>
+      Float32Array.from(
+        point,
+        (value, axis) => precision * value * Math.sqrt(between[axis] / (1 + 2 * precision * between[axis])),
+      ),
+    effects: (left, right) =>
+      twoCovarianceEffects({ axes, rotation, between, ...settings }, observe(left), observe(right)),
     compare: (left, right) =>
       together(left, right) -
       (left.alone + right.alone) +

@@ -2,7 +2,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, type TaskOptions } from '@parlance/core';
-import { type Document, isLocalLabel, readTranscript, trim } from '@parlance/data';
+import { type Document, readTranscript } from '@parlance/data';
+import { isLocalLabel } from '@parlance/data/internal';
 import type { Model } from '@parlance/models';
 
 /** The raw utterances of one person, a list for each recording. */
@@ -136,7 +137,7 @@ export function joinRecordings(model: Model, recordings: Recordings, subject: st
       `${subject} must be a list of recordings, each a list of utterances: [["well i mean", "you know"]].`,
     );
   }
-  const utterances = recordings.flatMap((recording) => trim(recording, model.stored.trimming));
+  const utterances = recordings.flatMap((recording) => model.trim(recording));
   if (model.profile(utterances, { trimmed: true }).words > 0) return utterances;
   const { skipUtterances } = model.stored.trimming;
   const why =

@@ -1,14 +1,30 @@
 // Fits a model's calibration and non-answer rule on scored trials, and measures the result.
-import { type TaskOptions, groupBy, mean } from '@parlance/core';
-import type { DocumentEntry } from '@parlance/data';
-import { auc, cllr, eer } from '@parlance/eval';
-import type { AnswerRule, Calibration } from '@parlance/models';
+import { Random, type TaskOptions, mean } from '@parlance/core';
+import { cllr } from '@parlance/eval';
+import type { AnswerRule, Calibration, StoredModel } from '@parlance/models';
+import {
+  type Conditions,
+  LENGTH_ALLOWANCE,
+  type LayoutCue,
+  conditionedRatio,
+  withinTested,
+} from '@parlance/models/internal';
 import { z } from 'zod';
+import { applyLinear } from '../algebra/logistic.js';
+import { pairKey } from '../data/trial-set.js';
 import { tuneBand, tuneRescaling } from './answer-rule.js';
+import { devMetrics } from './dev-metrics.js';
+import type { DistinctTrial, Evidence, Scores } from './evidence.js';
+import { type SizedObservation, fitLengths } from './length-fit.js';
 import { type Observation, crossFit, fitLikelihoodRatio } from './linear-fit.js';
-import { type TrialSet, pairKey } from '../data/trial-set.js';
 
 const FEW_SPEAKERS = 10;
+/** A re-cut matters if it moves the scores by this share of their spread. */
+const NOTICEABLE_SHIFT = 0.1;
+/** Cross-fitting repeats the whole fit many times, so each uses a sample. */
+const CROSS_FITTED_PAIRS = 3000;
+/** Chosen on the dev splits of seven kinds of English speech, with each as the home of a model for the others. */
+const DOUBT: Conditions['doubt'] = { same: 1, different: 4, slope: 1.6 };
 
 export const calibrationSchema = z.strictObject({
   prior: z
@@ -26,118 +42,134 @@ export const calibrationSchema = z.strictObject({
 export type CalibrationSettings = z.output<typeof calibrationSchema>;
 
 export interface Calibrated {
-  calibration: Calibration;
-  answers: AnswerRule | undefined;
-  /** `dev/auc` is the mean over levels, and selects among models. */
+  /** What the model gains. */
+  description: Pick<StoredModel, 'answers' | 'familiar' | 'maxWords'> & { calibration: Calibration };
   metrics: Record<string, number>;
 }
 
-export interface DistinctTrial extends Observation {
-  key: string;
-  kind: 'positive' | keyof Calibration['negatives'];
+/** The distinct trials, with a score from each system. */
+export function observed(
+  { distinct }: Evidence,
+  systems: readonly Scores[],
+): (DistinctTrial & Observation)[] {
+  return distinct.map((trial) => ({ ...trial, scores: systems.map(({ trials }) => trials[trial.index]) }));
 }
 
-/** Each pair once, though several levels may hold it. `systems` has a score for each trial from each system. */
-export function distinctTrials(
-  { corpus, trials }: TrialSet,
-  systems: readonly (readonly number[])[],
-): DistinctTrial[] {
-  const distinct = new Map<string, DistinctTrial>();
-  trials.forEach((trial, index) => {
-    const key = pairKey(trial);
-    if (distinct.has(key)) return;
-    const [left, right] = [trial.left, trial.right].map((id) => corpus.entries[corpus.rowOf(id)!]);
-    const share = (label: keyof DocumentEntry): boolean =>
-      left[label] !== undefined && left[label] === right[label];
-    const negative = share('conversation') ? 'sameConversation' : share('topic') ? 'sameTopic' : 'unrelated';
-    distinct.set(key, {
-      key,
-      kind: trial.same ? 'positive' : negative,
-      same: trial.same === true,
-      scores: systems.map((scores) => scores[index]),
-      speakers: [left.speaker ?? left.id, right.speaker ?? right.id],
-    });
-  });
-  return [...distinct.values()];
-}
-
-/** If `scores` fuses `fusedFrom` by weights fitted on these same trials, cross-fitting refits the weights too. */
+/** If `scores` fuses `fusedFrom` by weights fitted on these same trials, the figures come from cross-fitted weights. */
 export function fitCalibration(
-  set: TrialSet,
-  scores: readonly number[],
+  evidence: Evidence,
+  scores: Scores,
   settings: CalibrationSettings,
-  options: TaskOptions & { fusedFrom?: readonly (readonly number[])[] } = {},
+  options: TaskOptions & { fusedFrom?: readonly Scores[] } = {},
 ): Calibrated {
-  const { prior, folds } = settings;
-  const distinct = distinctTrials(set, [scores]);
+  const { prior } = settings;
+  const { distinct, familiar, trials } = evidence;
   const same = distinct.map((trial) => trial.same);
-  const { weights, bias: offset } = fitLikelihoodRatio(distinct, prior);
-  const [scale] = weights;
-  const heldOut = crossFit(
-    options.fusedFrom ? distinctTrials(set, options.fusedFrom) : distinct,
-    prior,
-    folds,
+  const own = distinct.map(({ index }) => scores.trials[index]);
+  const {
+    weights: [scale],
+    bias: offset,
+  } = fitLikelihoodRatio(observed(evidence, [scores]), prior);
+  const sized = (values: readonly number[]): (DistinctTrial & SizedObservation)[] =>
+    distinct.map((trial, index) => ({
+      ...trial,
+      scores: [values[index]],
+      words: [trial.conditions[0].words, trial.conditions[1].words],
+    }));
+  const probes = evidence.probes.trials.flatMap(({ recut, ...probe }, index) =>
+    recut ? [] : [{ ...probe, scores: [scores.probes[index]] }],
   );
+  const conditionsFrom = (observations: readonly SizedObservation[]): Conditions => ({
+    ...fitLengths(observations, prior),
+    doubt: DOUBT,
+    layoutCues: layoutCuesOf(evidence, scores),
+  });
+  const conditions = conditionsFrom([...sized(own), ...probes]);
+
   const count = (kind: DistinctTrial['kind']): number =>
     distinct.filter((trial) => trial.kind === kind).length;
+  const positives = count('positive');
+  const ratioBy = (fitted: Conditions) => (trial: SizedObservation & Partial<DistinctTrial>) =>
+    withinTested(
+      conditionedRatio(fitted, trial.scores[0], trial.conditions!),
+      positives,
+      distinct.length - positives,
+    );
+  const fair =
+    (options.fusedFrom && crossFusion(evidence, options.fusedFrom, settings, { scale, offset })) ?? own;
+  const heldOut = crossFit<SizedObservation>(
+    sized(fair),
+    settings.folds,
+    (rest) => ratioBy(conditionsFrom(new Random(0, 'cross-fit').shuffled(rest).slice(0, CROSS_FITTED_PAIRS))),
+    probes,
+  );
   const calibration: Calibration = {
-    ...{ kind: 'linear', scale, offset, prior },
-    positives: count('positive'),
+    ...{ kind: 'linear', scale, offset, prior, positives },
     negatives: {
       unrelated: count('unrelated'),
       sameTopic: count('sameTopic'),
       sameConversation: count('sameConversation'),
     },
     speakers: new Set(distinct.flatMap(({ speakers }) => speakers)).size,
-    corpusHash: set.corpus.hash(),
+    corpusHash: evidence.corpus.hash(),
     crossFittedCllr: heldOut && cllr(heldOut, same),
+    conditions: scale > 0 ? conditions : { ...conditions, lengths: [] },
   };
-  if (scale === 0) {
-    options.onWarning?.(
-      'The scores are no better than chance on the calibration trials, so every likelihood ratio is 1.',
-    );
-  } else if (calibration.speakers < FEW_SPEAKERS) {
-    options.onWarning?.(
-      `The calibration rests on ${calibration.speakers} speakers, so its likelihood ratios are rough.`,
-    );
-  }
+  warnIfWeak(calibration, options);
 
-  const distinctScores = distinct.map((trial) => trial.scores[0]);
   let answers: AnswerRule | undefined;
-  if (settings.answers === 'rescale') answers = tuneRescaling(distinctScores, same);
-  if (settings.answers === 'band')
-    answers = tuneBand(heldOut ?? distinctScores.map((score) => scale * score + offset), same);
-  const llrs = heldOut && new Map(distinct.map(({ key }, index) => [key, heldOut[index]]));
-  const metrics = measure(set, scores, llrs);
+  if (settings.answers === 'rescale') answers = tuneRescaling(own, same);
+  if (settings.answers === 'band') answers = tuneBand(heldOut ?? sized(own).map(ratioBy(conditions)), same);
+  const places = new Map(distinct.map(({ key }, place) => [key, place]));
+  const byTrial = (values: readonly number[]): number[] =>
+    trials.map((trial) => values[places.get(pairKey(trial))!]);
+  const metrics = devMetrics(trials, byTrial(fair), heldOut && byTrial(heldOut));
   if (calibration.crossFittedCllr !== undefined) metrics['dev/cllr'] = calibration.crossFittedCllr;
-  return { calibration, answers, metrics };
+
+  const lengths = Float64Array.from(
+    distinct.flatMap((trial) => trial.conditions.map(({ words }) => words)),
+  ).sort();
+  const maxWords = Math.ceil(
+    Math.max(LENGTH_ALLOWANCE * conditions.longest, lengths[Math.floor(0.95 * lengths.length)]),
+  );
+  return { description: { calibration, answers, familiar, maxWords }, metrics };
 }
 
-function measure(
-  { trials }: TrialSet,
-  scores: readonly number[],
-  llrs?: ReadonlyMap<string, number>,
-): Record<string, number> {
-  const metrics: Record<string, number> = {};
-  const areas: number[] = [];
-  for (const [level, indices] of groupBy(trials.keys(), (index) => trials[index].level ?? 'all')) {
-    const same = indices.map((index) => trials[index].same === true);
-    if (new Set(same).size < 2) continue;
-    const levelScores = indices.map((index) => scores[index]);
-    areas.push((metrics[`dev/${level}/auc`] = auc(levelScores, same)));
-    metrics[`dev/${level}/eer`] = eer(levelScores, same);
-    if (llrs)
-      metrics[`dev/${level}/cllr`] = cllr(
-        indices.map((index) => llrs.get(pairKey(trials[index]))!),
-        same,
-      );
+/** Each trial's score by fusion weights that were fitted without its speakers, on the scale of the model's scores. */
+function crossFusion(
+  evidence: Evidence,
+  members: readonly Scores[],
+  { prior, folds }: CalibrationSettings,
+  { scale, offset }: Pick<Calibration, 'scale' | 'offset'>,
+): number[] | undefined {
+  if (scale === 0) return undefined;
+  return crossFit(observed(evidence, members), folds, (rest) => {
+    const fit = fitLikelihoodRatio(rest, prior);
+    return ({ scores }) => (applyLinear(fit, scores) - offset) / scale;
+  });
+}
+
+/** The parts of a layout whose change moved the scores of the same words. */
+function layoutCuesOf({ probes }: Evidence, scores: Scores): LayoutCue[] {
+  const centre = mean(scores.trials);
+  const spread = Math.sqrt(mean(scores.trials.map((score) => (score - centre) ** 2)));
+  const shifts = probes.trials.flatMap(({ recut }, index) =>
+    recut ? [{ cue: recut.cue, size: Math.abs(scores.probes[index] - scores.probes[recut.original]) }] : [],
+  );
+  return (['lines', 'marks'] as const).filter(
+    (cue) =>
+      mean(shifts.filter((shift) => shift.cue === cue).map(({ size }) => size)) > NOTICEABLE_SHIFT * spread,
+  );
+}
+
+function warnIfWeak({ scale, speakers, conditions }: Calibration, { onWarning }: TaskOptions): void {
+  if (scale === 0) {
+    onWarning?.(
+      'The scores are no better than chance on the calibration trials, so every likelihood ratio is 1.',
+    );
+  } else if (conditions?.lengths.length === 0) {
+    onWarning?.('The calibration trials are too short to tell anything, so every likelihood ratio is 1.');
+  } else if (speakers < FEW_SPEAKERS) {
+    onWarning?.(`The calibration rests on ${speakers} speakers, so its likelihood ratios are rough.`);
   }
-  const overall =
-    areas.length > 0
-      ? mean(areas)
-      : auc(
-          scores,
-          trials.map(({ same }) => same === true),
-        );
-  return { 'dev/auc': overall, ...metrics };
 }

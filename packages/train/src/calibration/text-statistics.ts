@@ -2,7 +2,7 @@
 import { type TaskOptions, mean } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
 import { type TextStatistics, profileText, wordsOf } from '@parlance/models';
-import { TermCounter, readBySpeaker, sampleRows } from '../data/vocabulary.js';
+import { TermCounter, readBySpeaker, sampleSpeakers } from '../data/vocabulary.js';
 
 const SAMPLED_DOCUMENTS = 400;
 const COMMON_WORDS = 200;
@@ -17,7 +17,7 @@ export async function textStatistics(
   const texts: string[][] = [];
   for await (const document of readBySpeaker(
     corpus,
-    sampleRows(rows, SAMPLED_DOCUMENTS, 0),
+    sampleSpeakers(corpus, rows, SAMPLED_DOCUMENTS),
     'measuring texts',
     options,
   )) {

@@ -33,12 +33,13 @@ export function featureStatistics(
   dimension: number,
 ): FeatureStatistics {
   const zeros = (): Float64Array => new Float64Array(dimension);
-  const centre = zeros();
-  /** Σ weight·z and Σ precision·z², with z the centred features. */
+  const centres = new Map<string | undefined, Float64Array>();
+  /** Σ weight·z and Σ precision·z², with z the features less their domain's centre. */
   const moments = (group: readonly WeighedDocument[], power: number): [Float64Array, Float64Array] => {
     const [sums, squares] = [zeros(), zeros()];
-    for (const { precision, features } of group) {
+    for (const { labels, precision, features } of group) {
       const [values, weight] = [features(), precision ** power];
+      const centre = centres.get(labels.domain) ?? zeros();
       for (let at = 0; at < dimension; at++) {
         const offset = values[at] - centre[at];
         sums[at] += weight * offset;
@@ -48,8 +49,13 @@ export function featureStatistics(
     return [sums, squares];
   };
   const massOf = (group: readonly WeighedDocument[]): number => sum(group.map(({ precision }) => precision));
-  const wholeMass = massOf(documents);
-  centre.set(moments(documents, 1)[0].map((total) => total / wholeMass));
+  for (const own of groupBy(documents, ({ labels }) => labels.domain ?? '').values()) {
+    const mass = massOf(own);
+    centres.set(
+      own[0].labels.domain,
+      moments(own, 1)[0].map((total) => total / mass),
+    );
+  }
 
   const [variance, scatter] = [zeros(), zeros()];
   const speakers = groupBy(documents, ({ labels }) => speakerKey(labels));

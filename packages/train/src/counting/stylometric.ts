@@ -1,31 +1,19 @@
 // Fits a stylometric encoder: the terms of each view, and the centre and weight of each feature.
 import { InputError, type TaskOptions, sum } from '@parlance/core';
 import type { Corpus, DocumentLabels } from '@parlance/data';
+import type { StoredPart } from '@parlance/models';
 import {
-  type StoredPart,
   type StyleCounts,
-  type StyleVocabulary,
   TERMS_FILE,
-  VIEWS,
-  type View,
   expectedRoot,
   styleCounter,
   styleFeatures,
-  termsOfView,
-  tokenise,
-} from '@parlance/models';
+} from '@parlance/models/internal';
 import { z } from 'zod';
 import { featureStatistics, featureWeights, precisionsOf } from './feature-weights.js';
-import {
-  TermCounter,
-  minSpeakersSchema,
-  readBySpeaker,
-  sampleRows,
-  sampleSpeakers,
-} from '../data/vocabulary.js';
+import { minSpeakersSchema, readBySpeaker, sampleSpeakers } from '../data/vocabulary.js';
+import { chooseTerms } from './choose-terms.js';
 
-/** The most frequent terms are plain from this many documents. */
-const VOCABULARY_DOCUMENTS = 1500;
 /** The share of a feature's noise that is taken to follow a text's brevity, when features are weighed. */
 const LENGTH_SHARE = 0.5;
 /** Rare terms are given this share of a common term's sampling noise, so that one use does not stand out. */
@@ -37,17 +25,25 @@ const terms = (count: number, what: string): z.ZodDefault<z.ZodInt> =>
 
 export const stylometricEncoderSchema = z.strictObject({
   kind: z.literal('stylometric'),
+  layout: z
+    .enum(['counted', 'ignored'])
+    .default('counted')
+    .describe(
+      'Whether line breaks and punctuation count as habits. `ignored` gives every layout the same vector.',
+    ),
   views: z
     .strictObject({
       words: terms(400, 'Words, fillers and marks'),
-      turnWords: terms(200, 'Words in utterances of four tokens or more'),
-      pairs: terms(700, 'Pairs of words, with the start and end of the utterance'),
+      turnWords: terms(200, 'Words in utterances of four tokens or more, where the layout is counted'),
+      pairs: terms(700, 'Pairs of words'),
       frames: terms(600, 'Runs of two and three, with all but the function words masked'),
-      lengths: terms(20, 'Bins of utterance length'),
+      lengths: terms(20, 'Bins of utterance length, where the layout is counted'),
       disfluencies: terms(10, 'Cut-off words and repeats'),
       recurrences: terms(24, 'How soon a word, pair or triple comes back'),
       characters: terms(800, 'Character 4-grams'),
-    } satisfies Record<View, z.ZodType>)
+      functionPairs: terms(0, 'Each function word with the next one, where the layout is ignored'),
+      wordLengths: terms(0, 'Lengths of words, where the layout is ignored'),
+    })
     .prefault({}),
   functionWords: z.int().min(0).max(20_000).default(150).describe('The frequent words that frames show.'),
   minSpeakers: minSpeakersSchema.default(3),
@@ -72,7 +68,7 @@ export async function fitStylometricEncoder(
   corpus: Corpus,
   options: TaskOptions,
 ): Promise<StoredPart> {
-  const vocabulary = await chooseTerms(settings, corpus, options);
+  const vocabulary = await chooseTerms(settings, corpus, corpus.rowsIn('train'), options);
   const { keys, viewOf, count } = styleCounter(vocabulary);
   if (keys.length === 0) {
     throw new InputError(
@@ -129,34 +125,4 @@ export function averageRates(counted: readonly StyleCounts[], viewOf: readonly n
     }
     return rate;
   });
-}
-
-async function chooseTerms(
-  settings: Settings,
-  corpus: Corpus,
-  options: TaskOptions,
-): Promise<StyleVocabulary> {
-  const rows = sampleRows(corpus.rowsIn('train'), VOCABULARY_DOCUMENTS, 0);
-  const speakers = new Set(rows.map((row) => corpus.entries[row].speaker)).size;
-  // Two training speakers, the fewest allowed, must still give a vocabulary.
-  const minSpeakers = Math.min(settings.minSpeakers, Math.max(speakers, 2));
-  const count = async (limits: [View, number][], functionWords: ReadonlySet<string>): Promise<string[][]> => {
-    const counters = limits.map(() => new TermCounter());
-    for await (const document of readBySpeaker(corpus, rows, 'counting terms', options)) {
-      const tokens = tokenise(document.utterances);
-      limits.forEach(([view], index) =>
-        counters[index].add(document, termsOfView(view, tokens, functionWords)),
-      );
-    }
-    return limits.map(([, limit], index) =>
-      counters[index].mostFrequent(limit, minSpeakers).map(({ term }) => term),
-    );
-  };
-  const [functionWords] = await count([['words', settings.functionWords]], new Set());
-  const views = VIEWS.filter((view) => settings.views[view] > 0);
-  const chosen = await count(
-    views.map((view) => [view, settings.views[view]]),
-    new Set(functionWords),
-  );
-  return { functionWords, terms: Object.fromEntries(views.map((view, index) => [view, chosen[index]])) };
 }

@@ -1,8 +1,9 @@
 // What every step of fitting is given.
 import { InputError, type TaskOptions } from '@parlance/core';
-import type { Corpus, Trial } from '@parlance/data';
+import { type Corpus, type Normalisation, type Split, type Trial, withSplits } from '@parlance/data';
 import type { Device } from '@parlance/engine';
 import type { LoadOptions } from '@parlance/models';
+import type { Team } from '../workers/team.js';
 import { type TrialSet, drawnTrials, givenTrials } from './trial-set.js';
 import { withFittingSplits } from './splits.js';
 
@@ -19,7 +20,11 @@ export interface FitOptions extends TaskOptions {
   threads?: number;
   /** Where a neural encoder keeps its checkpoints, and resumes from. Without it none are written. */
   checkpointFolder?: string;
+  /** A trained model that each network of the recipe starts from. */
+  from?: string;
   /** For members and frozen encoders that come from plugins. */
+  plugins?: LoadOptions['plugins'];
+  allowChangedPlugin?: boolean;
   encoderLoaders?: LoadOptions['encoderLoaders'];
 }
 
@@ -31,14 +36,24 @@ export interface FitContext extends FitOptions {
   seed: number;
   dev: TrialSet;
   stopAfterEpoch?: number;
+  /** The run's other workers, if it has any. */
+  team?: Team;
+  /** What fusions have done to `corpus` so far. The other workers do the same to theirs. */
+  normalisations?: Normalisation[];
   logMetrics?: (metrics: Record<string, number>, step: number) => void;
 }
 
-export async function prepareContext(options: FitOptions): Promise<FitContext> {
+/** `splits` are those that an earlier part of the run made, one for each row. */
+export async function prepareContext(
+  options: FitOptions,
+  splits?: readonly (Split | undefined)[],
+): Promise<FitContext> {
   const { seed = 0, devTrials } = options;
   checkWholeNumber('seed', seed, 0);
   checkWholeNumber('number of threads', options.threads, 1);
-  const corpus = withFittingSplits(options.corpus, devTrials, options);
+  const corpus = splits
+    ? withSplits(options.corpus, splits)
+    : withFittingSplits(options.corpus, devTrials, options);
   const dev = devTrials ? givenTrials(corpus, devTrials, 'dev') : await drawnTrials(corpus, 'dev', options);
   return { ...options, corpus: dev.corpus, corpusHash: options.corpus.hash(), seed, dev };
 }

@@ -9,10 +9,13 @@ import {
 } from '@parlance/data';
 
 export function normalised(corpus: Corpus, name: Normalisation): Corpus {
-  if (name === 'none') return corpus;
+  return name === 'none' ? corpus : rewritten(corpus, ({ utterances }) => normalise(utterances, name));
+}
+
+export function rewritten(corpus: Corpus, rewrite: (document: Document) => readonly string[]): Corpus {
   return indexedCorpus(corpus.name, corpus.trimming, corpus.entries, {
     read: async (rows) =>
-      (await corpus.read(rows)).map(({ utterances }) => ({ utterances: normalise(utterances, name) })),
+      (await corpus.read(rows)).map((document) => ({ utterances: [...rewrite(document)] })),
     close: () => corpus.close(),
   });
 }

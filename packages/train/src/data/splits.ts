@@ -1,6 +1,6 @@
 // Gives a corpus the train and dev splits that fitting needs, if it lacks them.
-import { InputError, type TaskOptions } from '@parlance/core';
-import { type Corpus, type Split, type Trial, assignSplits, withSplits } from '@parlance/data';
+import { InputError, type TaskOptions, groupBy } from '@parlance/core';
+import { type Corpus, SPLITS, type Split, type Trial, assignSplits, withSplits } from '@parlance/data';
 import { rowsOfTrials } from '@parlance/models';
 
 /** Two speakers are the fewest that give a split a different-speaker trial. */
@@ -13,7 +13,15 @@ export function withFittingSplits(
   devTrials: readonly Trial[] | undefined,
   options: TaskOptions,
 ): Corpus {
-  const has = (split: Split): boolean => corpus.entries.some((entry) => entry.split === split);
+  const domains = [...groupBy(corpus.entries.keys(), (row) => corpus.entries[row].domain ?? '').values()];
+  const has = (split: Split, rows: readonly number[] = domains.flat()): boolean =>
+    rows.some((row) => corpus.entries[row].split === split);
+  // Corpora that were joined need not all have splits.
+  const unsplit = has('train')
+    ? domains.filter((rows) => !SPLITS.some((split) => has(split, rows))).flat()
+    : [];
+  if (unsplit.length > 0)
+    return withFittingSplits(withRowsSplit(corpus, unsplit, options), devTrials, options);
   if (has('train') && has('dev')) return corpus;
   if (!has('train') && (has('dev') || has('test'))) {
     throw new InputError(
@@ -36,6 +44,16 @@ export function withFittingSplits(
     );
   }
   return split;
+}
+
+/** Documents without a speaker can serve in training only. */
+function withRowsSplit(corpus: Corpus, rows: readonly number[], { onWarning }: TaskOptions): Corpus {
+  const entries = rows.map((row) => corpus.entries[row]);
+  const speakers = new Set(entries.flatMap(({ speaker }) => speaker ?? [])).size;
+  const made = speakers >= 3 * SPEAKERS_A_SPLIT ? assignSplits({ ...corpus, entries }, { onWarning }) : [];
+  const splits = corpus.entries.map(({ split }) => split);
+  rows.forEach((row, index) => (splits[row] = made[index] ?? 'train'));
+  return withSplits(corpus, splits);
 }
 
 function aroundTrials(corpus: Corpus, trials: readonly Trial[]): (Split | undefined)[] {
@@ -62,7 +80,7 @@ function fromScratch(corpus: Corpus, { onWarning }: TaskOptions): (Split | undef
   if (speakers < SPEAKERS_A_SPLIT) {
     throw new InputError(
       `${corpus.name} has ${speakers === 1 ? 'one known speaker' : 'no known speakers'}, and training needs at least two. ` +
-        'Give the labels to ingest, with --metadata or --speaker-map.',
+        'Give the labels to ingest, with --metadata or --speaker-map, or do without them: "parlance adapt".',
     );
   }
   const isOpen = speakers >= 2 * SPEAKERS_A_SPLIT;

@@ -1,11 +1,15 @@
 // Counts terms for a vocabulary. A term needs several speakers, which keeps names and account numbers out of models.
 import { Random, type TaskOptions, groupBy, reportProgress } from '@parlance/core';
 import type { Corpus, Document, DocumentLabels } from '@parlance/data';
+import { fairShare } from '@parlance/data/internal';
+import { MIN_WORDS } from '@parlance/models/internal';
 import { z } from 'zod';
 
 /** Past this many terms, the rarest are forgotten, so that memory stays bounded. */
 const MAX_TERMS = 2_000_000;
 const SAMPLED_SPEAKERS = 200;
+/** Where fewer documents than this are long enough, the short ones are all there is to learn from. */
+const FEWEST_TELLING = 8;
 
 export const minSpeakersSchema = z.int().min(2).describe('A term must be used by this many speakers.');
 
@@ -28,7 +32,7 @@ export class TermCounter {
       let entry = this.#terms.get(term);
       if (!entry) {
         // A copy, because a slice of a string keeps the whole document in memory.
-        const own = structuredClone(term);
+        const own = Buffer.from(term).toString();
         entry = { term: own, count: 0, documents: 0, speakers: 0, lastDocument: 0, lastSpeaker: undefined };
         this.#terms.set(own, entry);
       }
@@ -47,9 +51,18 @@ export class TermCounter {
 
   /** The most frequent terms first; ties in order of the term. */
   mostFrequent(limit: number, minSpeakers: number): TermCount[] {
+    return this.#best(limit, minSpeakers, ({ count }) => count);
+  }
+
+  /** The same, but a term that many documents use a little comes before one that a few use a lot. */
+  mostWidespread(limit: number, minSpeakers: number): TermCount[] {
+    return this.#best(limit, minSpeakers, ({ count, documents }) => count * documents);
+  }
+
+  #best(limit: number, minSpeakers: number, worth: (term: TermCount) => number): TermCount[] {
     return [...this.#terms.values()]
       .filter(({ speakers }) => speakers >= minSpeakers)
-      .sort((one, other) => other.count - one.count || (one.term < other.term ? -1 : 1))
+      .sort((one, other) => worth(other) - worth(one) || (one.term < other.term ? -1 : 1))
       .slice(0, limit);
   }
 }
@@ -75,22 +88,36 @@ export async function* readBySpeaker(
   options.onProgress?.({ task, done, total: rows.length });
 }
 
-/** At most `limit` of the rows, ascending. */
-export function sampleRows(rows: readonly number[], limit: number, seed: number): number[] {
-  const chosen =
-    rows.length > limit ? new Random(seed, 'sample of rows').shuffled(rows).slice(0, limit) : [...rows];
-  return chosen.sort((one, other) => one - other);
+/**
+ * The rows to fit on, ascending: at most `limit`, with a fair share for each domain and each speaker, and without the
+ * documents that are too short to show a habit. They are drawn by speaker, so that speakers still recur.
+ */
+export function sampleSpeakers(corpus: Corpus, rows: readonly number[], limit: number): number[] {
+  const telling = rows.filter((row) => corpus.entries[row].wordCount >= MIN_WORDS);
+  const domains = [
+    ...groupBy(
+      telling.length >= FEWEST_TELLING ? telling : rows,
+      (row) => corpus.entries[row].domain ?? '',
+    ).values(),
+  ].sort((one, other) => one.length - other.length);
+  let sample: number[] = [];
+  // What a small domain cannot use of its share goes to the larger ones.
+  domains.forEach((own, index) => {
+    sample = sample.concat(
+      sampleDomain(corpus, own, Math.floor((limit - sample.length) / (domains.length - index))),
+    );
+  });
+  return sample.sort((one, other) => one - other);
 }
 
-/** At most `limit` of the rows, ascending, drawn by speaker so that speakers still recur. */
-export function sampleSpeakers(corpus: Corpus, rows: readonly number[], limit: number): number[] {
-  if (rows.length <= limit) return [...rows];
+function sampleDomain(corpus: Corpus, rows: readonly number[], limit: number): number[] {
   const random = new Random(0, 'sample of speakers');
   const speakers = random.shuffled(groupBy(rows, (row) => speakerKey(corpus.entries[row])).values());
-  // A few talkative speakers must not fill the sample.
-  const most = Math.ceil(limit / Math.min(speakers.length, SAMPLED_SPEAKERS));
+  const most = Math.min(
+    fairShare(speakers.map(({ length }) => length)),
+    rows.length > limit ? Math.ceil(limit / Math.min(speakers.length, SAMPLED_SPEAKERS)) : Infinity,
+  );
   return speakers
     .flatMap((own) => (own.length > most ? random.shuffled(own).slice(0, most) : own))
-    .slice(0, limit)
-    .sort((one, other) => one - other);
+    .slice(0, limit);
 }

@@ -8,6 +8,7 @@ import { fitStylometricEncoder, stylometricEncoderSchema } from '../counting/sty
 import { fitTfidfEncoder, tfidfEncoderSchema } from '../counting/tfidf.js';
 import type { FitContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
+import { sampleSpeakers } from '../data/vocabulary.js';
 
 export interface MadeEncoder {
   encoder: StoredPart;
@@ -51,7 +52,7 @@ export const FITTED_ENCODERS = {
       const other = settings.corpus === undefined ? undefined : await openCorpus(settings.corpus);
       try {
         const source = other ? normalised(other, normalisation) : context.corpus;
-        const rows = trainingRows(source);
+        const rows = sampleSpeakers(source, trainingRows(source), Infinity);
         return {
           encoder: await fitTfidfEncoder(settings, source, rows, context),
           speakers: other && [...new Set(rows.flatMap((row) => other.entries[row].speaker ?? []))],

@@ -1,16 +1,20 @@
 // Refits a model's calibration on labelled texts of a new domain. Its scores do not change.
 import { InputError, type TaskOptions, checkSettings } from '@parlance/core';
 import type { Corpus, Split, Trial } from '@parlance/data';
-import { type Model, type StoredModel, rowsOfTrials, scoreTrials } from '@parlance/models';
-import { normalised } from '../data/corpus-views.js';
-import { textStatistics } from '../calibration/text-statistics.js';
-import { hashSpeakers } from './training-record.js';
+import { lastingSpeaker } from '@parlance/data/internal';
+import type { Model, StoredModel } from '@parlance/models';
+import { rowsOfTrials } from '@parlance/models/internal';
+import { gatherEvidence, scoreEvidence } from '../calibration/evidence.js';
+import { fitFamiliarSpeech } from '../calibration/familiar.js';
 import {
   type CalibrationSettings,
   calibrationSchema,
   fitCalibration,
 } from '../calibration/fit-calibration.js';
+import { textStatistics } from '../calibration/text-statistics.js';
+import { normalised, rewritten } from '../data/corpus-views.js';
 import { drawnTrials, givenTrials } from '../data/trial-set.js';
+import { hashSpeakers } from './training-record.js';
 
 export interface CalibrateOptions extends TaskOptions, Partial<CalibrationSettings> {
   /** By default, trials are drawn from `split`. */
@@ -39,7 +43,7 @@ export async function calibrateModel(
     ? givenTrials(corpus, options.trials)
     : await drawnTrials(corpus, split, options);
   const rows = rowsOfTrials(set.corpus, set.trials);
-  const speakers = [...new Set(rows.flatMap((row) => set.corpus.entries[row].speaker ?? []))];
+  const speakers = [...new Set(rows.flatMap((row) => lastingSpeaker(set.corpus.entries[row]) ?? []))];
   const seen = model.seenSpeakers(speakers).length;
   if (seen > 0 && !options.allowSeen) {
     throw new InputError(
@@ -48,23 +52,38 @@ export async function calibrateModel(
     );
   }
 
-  const scores = (await scoreTrials(model, set.corpus, set.trials, options)).map(({ score }) => score);
-  const { calibration, answers, metrics } = fitCalibration(set, scores, settings, options);
+  // The texts that the likelihood ratios now hold for are the ones that a new text should resemble.
+  const trimmed = rewritten(set.corpus, (document) => model.trimDocument(set.corpus, document).utterances);
+  const familiar = await fitFamiliarSpeech(
+    trimmed,
+    [...new Set([...rows, ...set.corpus.rowsIn('train')])],
+    options,
+  );
+  const evidence = await gatherEvidence(set, familiar, options, (document) =>
+    model.trimDocument(set.corpus, document),
+  );
+  const { description, metrics } = fitCalibration(
+    evidence,
+    await scoreEvidence(model, evidence, options),
+    settings,
+    options,
+  );
   const { training } = stored;
   return {
     metrics,
     model: {
       ...stored,
-      calibration: { ...calibration, corpusHash: corpus.hash() },
-      answers,
-      // The texts that the likelihood ratios now hold for are the ones that a new text should resemble.
+      ...description,
+      calibration: { ...description.calibration, corpusHash: corpus.hash() },
+      // It decides the vectors of long texts, and those stay as they were.
+      maxWords: stored.maxWords,
       training: training && {
         ...training,
         speakers: {
           ...training.speakers,
           dev: hashSpeakers(training.speakers.salt, speakers, training.speakers.dev),
         },
-        text: await textStatistics(normalised(set.corpus, stored.normalisation), rows, options),
+        text: await textStatistics(normalised(trimmed, stored.normalisation), rows, options),
         metrics,
       },
     },

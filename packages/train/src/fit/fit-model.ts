@@ -1,30 +1,40 @@
 // Fits a whole model: the encoder and scorer on train, then the fusion and calibration on dev.
 import { join } from 'node:path';
-import { Random, range, sum } from '@parlance/core';
-import { type Model, type StoredModel, openModel, readModel, scoreTrials } from '@parlance/models';
-import { distinctTrials, fitCalibration } from '../calibration/fit-calibration.js';
+import { InputError, Random, range } from '@parlance/core';
+import { normalise } from '@parlance/data';
+import { type Model, type StoredModel, readModel } from '@parlance/models';
+import {
+  type Evidence,
+  type Scores,
+  gatherEvidence,
+  scoreEvidence,
+  weightedSum,
+} from '../calibration/evidence.js';
+import { fitFamiliarSpeech } from '../calibration/familiar.js';
+import { fitCalibration, observed } from '../calibration/fit-calibration.js';
 import { fitLikelihoodRatio } from '../calibration/linear-fit.js';
-import { pluginEncoderLoader } from '../neural/index.js';
-import type { Recipe, TrainedMember } from '../recipes/schema.js';
 import { type FitContext, type FitOptions, prepareContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
+import { openFitted } from '../neural/trained-encoders.js';
+import { type Recipe, type TrainedMember, isNeuralRecipe } from '../recipes/schema.js';
 import { fitEncoder } from './fit-encoder.js';
 import { fitScorer, plainScorer } from './fit-scorer.js';
-import { recordTraining, warnOfSeenDev } from './training-record.js';
+import { type Lineage, recordTraining, warnOfSeenDev } from './training-record.js';
 
 export interface Fitted {
   model: StoredModel;
-  /** One for each dev trial. */
-  scores: number[];
+  scores: Scores;
   /** A neural encoder stopped at `stopAfterEpoch` with epochs still to go. */
   paused: boolean;
 }
 
-interface Uncalibrated extends Fitted {
+interface Uncalibrated extends Fitted, Lineage {
   metrics?: Record<string, number>;
-  parent?: StoredModel;
-  fusedFrom?: number[][];
+  fusedFrom?: Scores[];
 }
+
+/** Every member of a model is calibrated on the same evidence. */
+type Context = FitContext & { evidence: Evidence };
 
 /**
  * Fits and calibrates a model without writing a run. Its dev figures are in `training.metrics`.
@@ -38,42 +48,47 @@ export async function fitModel(recipe: Recipe, options: FitOptions): Promise<Sto
 }
 
 export async function fitRecipe(recipe: Recipe, context: FitContext): Promise<Fitted> {
+  if (context.from !== undefined && !isNeuralRecipe(recipe)) {
+    throw new InputError(
+      `--from starts a network from a trained one, and ${recipe.name} has no network. To build on a model, use "parlance adapt".`,
+    );
+  }
+  const familiar = await fitFamiliarSpeech(context.corpus, context.corpus.rowsIn('train'), context);
+  return fitCalibrated(recipe, {
+    ...context,
+    evidence: await gatherEvidence(context.dev, familiar, context),
+  });
+}
+
+async function fitCalibrated(recipe: Recipe, given: Context): Promise<Fitted> {
+  const context = { ...given, plugins: [...(given.plugins ?? []), ...(recipe.plugins ?? [])] };
   const fit = recipe.ensemble > 1 ? fitEnsemble : recipe.members ? fitFusion : fitSingle;
-  const { model, scores, paused, metrics: own, parent, fusedFrom } = await fit(recipe, context);
-  const { calibration, answers, metrics } = fitCalibration(context.dev, scores, recipe.calibration, {
+  const { model, scores, paused, metrics: own, fusedFrom, ...lineage } = await fit(recipe, context);
+  const { description, metrics } = fitCalibration(context.evidence, scores, recipe.calibration, {
     ...context,
     fusedFrom,
   });
-  const training = await recordTraining(recipe, context, { ...own, ...metrics }, parent);
-  return {
-    model: { ...model, calibration: { ...calibration, corpusHash: context.corpusHash }, answers, training },
-    scores,
-    paused,
-  };
+  const calibration = { ...description.calibration, corpusHash: context.corpusHash };
+  const training = await recordTraining(recipe, context, { ...own, ...metrics }, lineage);
+  return { model: { ...model, ...description, calibration, training }, scores, paused };
 }
 
-async function fitSingle(recipe: Recipe, given: FitContext): Promise<Uncalibrated> {
-  const {
-    encoder,
-    bayes,
-    parent,
-    metrics,
-    paused = false,
-  } = await fitEncoder(recipe, recipe.encoder!, given);
-  const { plugins = [] } = recipe;
-  const context =
-    plugins.length > 0 ? { ...given, encoderLoaders: { plugin: pluginEncoderLoader(plugins) } } : given;
-  if (parent) warnOfSeenDev(parent, context);
+async function fitSingle(recipe: Recipe, context: Context): Promise<Uncalibrated> {
+  const fitted = await fitEncoder(recipe, recipe.encoder!, context);
+  const { encoder, bayes, parent, parents = [], speakers, metrics, paused = false } = fitted;
+  for (const ancestor of parents) warnOfSeenDev(ancestor, context);
   const normalisation =
     parent && recipe.normalisation === 'none' ? parent.normalisation : recipe.normalisation;
   const embedder = { ...outlineOf(recipe, context), normalisation, encoder, scorer: plainScorer('cosine') };
-  const scorer = await using(embedder, context, (open) => fitScorer(recipe.scorer!, open, bayes, context));
+  const scorer =
+    fitted.scorer ??
+    (await using(embedder, context, (open) => fitScorer(recipe.scorer!, open, bayes, context)));
   const model = { ...embedder, scorer };
-  return { model, scores: await scoreDev(model, context), paused, metrics, parent };
+  return { model, scores: await scoreDev(model, context), paused, metrics, parents, speakers };
 }
 
 /** The mean of the members' log-likelihood ratios, up to a constant. */
-async function fitEnsemble(recipe: Recipe, context: FitContext): Promise<Uncalibrated> {
+async function fitEnsemble(recipe: Recipe, context: Context): Promise<Uncalibrated> {
   const members = await fitMembers(
     range(recipe.ensemble).map(() => ({ ...recipe, ensemble: 1 })),
     context,
@@ -82,17 +97,26 @@ async function fitEnsemble(recipe: Recipe, context: FitContext): Promise<Uncalib
   return fuse({ ...recipe, normalisation: 'none' }, members, weights, context);
 }
 
-async function fitFusion(recipe: Recipe, given: FitContext): Promise<Uncalibrated> {
+async function fitFusion(recipe: Recipe, given: Context): Promise<Uncalibrated> {
   // A fusion normalises a text before its members see it.
   const corpus = normalised(given.corpus, recipe.normalisation);
-  const context = { ...given, corpus, dev: { ...given.dev, corpus } };
+  const { probes } = given.evidence;
+  const texts = new Map(
+    [...probes.texts].map(([id, text]) => [
+      id,
+      { ...text, utterances: normalise(text.utterances, recipe.normalisation) },
+    ]),
+  );
+  const evidence = { ...given.evidence, corpus, probes: { ...probes, texts } };
+  const normalisations = [...(given.normalisations ?? []), recipe.normalisation];
+  const context = { ...given, corpus, normalisations, dev: { ...given.dev, corpus }, evidence };
   const members = await fitMembers(recipe.members!, context);
   const fusedFrom = members.map(({ scores }) => scores);
-  const { weights } = fitLikelihoodRatio(distinctTrials(context.dev, fusedFrom), recipe.calibration.prior);
+  const { weights } = fitLikelihoodRatio(observed(evidence, fusedFrom), recipe.calibration.prior);
   return { ...fuse(recipe, members, weights, context), fusedFrom };
 }
 
-function fuse(recipe: Recipe, members: Fitted[], fitted: number[], context: FitContext): Uncalibrated {
+function fuse(recipe: Recipe, members: Fitted[], fitted: number[], context: Context): Uncalibrated {
   // Where no member beats chance on dev, an even mix at least keeps the scores apart.
   const weights = fitted.some(Boolean) ? fitted : fitted.map(() => 1);
   // A member without weight would only cost time.
@@ -105,17 +129,17 @@ function fuse(recipe: Recipe, members: Fitted[], fitted: number[], context: FitC
   const scorer = plainScorer('fusion', { weights: kept.map((index) => weights[index]) });
   return {
     model: { ...outlineOf(recipe, context), members: kept.map((index) => members[index].model), scorer },
-    scores: context.dev.trials.map((_, trial) =>
-      sum(kept.map((index) => weights[index] * members[index].scores[trial])),
+    scores: weightedSum(
+      members.map(({ scores }) => scores),
+      weights,
     ),
+    // A member that is left out has still swayed the choice.
+    parents: members.filter((_, index) => !kept.includes(index)).map(({ model }) => model),
     paused: members.some(({ paused }) => paused),
   };
 }
 
-async function fitMembers(
-  recipes: readonly (Recipe | TrainedMember)[],
-  context: FitContext,
-): Promise<Fitted[]> {
+async function fitMembers(recipes: readonly (Recipe | TrainedMember)[], context: Context): Promise<Fitted[]> {
   const members: Fitted[] = [];
   for (const [index, member] of recipes.entries()) {
     const name = `member${index + 1}`;
@@ -130,7 +154,7 @@ async function fitMembers(
     }
     const prefixed = (metrics: Record<string, number>): Record<string, number> =>
       Object.fromEntries(Object.entries(metrics).map(([key, value]) => [`${name}/${key}`, value]));
-    const fitted = await fitRecipe(member, {
+    const fitted = await fitCalibrated(member, {
       ...context,
       seed: new Random(context.seed, name).below(2 ** 31),
       checkpointFolder: context.checkpointFolder && join(context.checkpointFolder, name),
@@ -143,26 +167,23 @@ async function fitMembers(
 
 function outlineOf(
   { name, normalisation }: Recipe,
-  { corpus }: FitContext,
+  { corpus }: Context,
 ): Pick<StoredModel, 'name' | 'trimming' | 'normalisation'> {
   return { name, trimming: corpus.trimming, normalisation };
 }
 
-async function scoreDev(stored: StoredModel, context: FitContext): Promise<number[]> {
+function scoreDev(stored: StoredModel, context: Context): Promise<Scores> {
   // As a member, a model reads text as the fusion has trimmed it.
   const model = { ...stored, trimming: context.corpus.trimming };
-  const scored = await using(model, context, (open) =>
-    scoreTrials(open, context.dev.corpus, context.dev.trials, context),
-  );
-  return scored.map(({ score }) => score);
+  return using(model, context, (open) => scoreEvidence(open, context.evidence, context));
 }
 
 async function using<T>(
   stored: StoredModel,
-  context: FitContext,
+  context: Context,
   use: (model: Model) => Promise<T>,
 ): Promise<T> {
-  const model = await openModel(stored, context);
+  const model = await openFitted(stored, context);
   try {
     return await use(model);
   } finally {

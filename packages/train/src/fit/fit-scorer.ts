@@ -1,7 +1,7 @@
 // Fits the scorer that a recipe names, on the vectors of a frozen encoder.
 import { InputError } from '@parlance/core';
 import type { Level, Trial } from '@parlance/data';
-import type { LoadOptions, Model, StoredPart } from '@parlance/models';
+import type { Model, StoredPart } from '@parlance/models';
 import { PLUGIN, loadPlugins, rowsOfTrials, withPluginLines } from '@parlance/models/internal';
 import type { FitContext } from '../data/context.js';
 import { drawnTrials, givenTrials, pairKey, sampleTrials } from '../data/trial-set.js';
@@ -20,7 +20,7 @@ export async function fitScorer(
   settings: ScorerSettings,
   embedder: Model,
   bayes: StoredPart | undefined,
-  context: FitContext & LoadOptions,
+  context: FitContext,
 ): Promise<StoredPart> {
   const { seed, signal, onProgress, onMessage, onWarning } = context;
   const given: ScorerContext = {
@@ -53,7 +53,10 @@ async function* embedSpeakers(
   const rows = sampleSpeakers(corpus, corpus.rowsIn('train'), limit);
   let done = 0;
   for await (const { vectors } of embedder.embedCorpus(corpus, rows, context)) {
-    for (const vector of vectors) yield { speaker: speakerKey(corpus.entries[rows[done++]]), vector };
+    for (const vector of vectors) {
+      const entry = corpus.entries[rows[done++]];
+      yield { speaker: speakerKey(entry), domain: entry.domain, vector };
+    }
   }
 }
 

@@ -2,37 +2,57 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Corpus, Split } from '@parlance/data';
-import { type StoredModel, type TrainingRecord, hashSpeaker, seenSpeakers } from '@parlance/models';
+import { lastingSpeaker } from '@parlance/data/internal';
+import type { StoredModel, TrainingRecord } from '@parlance/models';
+import { hashSpeaker, seenSpeakers, speakerRecords } from '@parlance/models/internal';
 import { mapPaths } from '../recipes/paths.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { FitContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
 import { textStatistics } from '../calibration/text-statistics.js';
 
-/** `parent` is the model whose encoder was reused: its speakers count as seen too. */
+/** What a model owes to others. */
+export interface Lineage {
+  parents?: readonly StoredModel[];
+  /** Speakers of other corpora whose texts it was fitted on. */
+  speakers?: readonly string[];
+}
+
 export async function recordTraining(
   recipe: Recipe,
   context: FitContext,
   metrics: Record<string, number>,
-  parent: StoredModel | undefined,
+  { parents = [], speakers = [] }: Lineage,
 ): Promise<TrainingRecord> {
   const { corpus, corpusHash, seed } = context;
   const rows = corpus.rowsIn('train');
-  const inherited = parent?.training?.speakers;
-  const salt =
-    inherited?.salt ?? createHash('sha256').update(`${corpusHash} ${seed}`).digest('hex').slice(0, 32);
-  const hashesIn = (split: 'train' | 'dev'): string[] =>
-    hashSpeakers(salt, speakersIn(corpus, split), inherited?.[split]);
+  const salt = saltFor(corpusHash, seed);
   return {
     // A model travels, so it names no folder of this machine.
     recipe: mapPaths(recipe, basename),
     seed,
     corpusHash,
     documents: rows.length,
-    speakers: { salt, train: hashesIn('train'), dev: hashesIn('dev') },
+    speakers: {
+      salt,
+      train: hashSpeakers(salt, [...speakersIn(corpus, 'train'), ...speakers]),
+      dev: hashSpeakers(salt, speakersIn(corpus, 'dev')),
+    },
+    ...(parents.length > 0 && { ancestors: ancestorsOf(parents) }),
     text: await textStatistics(normalised(corpus, recipe.normalisation), rows, context),
     metrics: Object.fromEntries(Object.entries(metrics).filter(([, value]) => Number.isFinite(value))),
   };
+}
+
+export function saltFor(corpusHash: string, seed: number): string {
+  return createHash('sha256').update(`${corpusHash} ${seed}`).digest('hex').slice(0, 32);
+}
+
+/** The speakers of these models and of all that they came from, each list once. */
+export function ancestorsOf(parents: readonly StoredModel[]): TrainingRecord['speakers'][] {
+  return [
+    ...new Map(parents.flatMap(speakerRecords).map((record) => [JSON.stringify(record), record])).values(),
+  ];
 }
 
 /** Sorted, so that their order tells nothing. */
@@ -45,7 +65,7 @@ export function hashSpeakers(
 }
 
 function speakersIn(corpus: Corpus, split: Split): string[] {
-  return [...new Set(corpus.rowsIn(split).flatMap((row) => corpus.entries[row].speaker ?? []))];
+  return [...new Set(corpus.rowsIn(split).flatMap((row) => lastingSpeaker(corpus.entries[row]) ?? []))];
 }
 
 export function warnOfSeenDev(model: StoredModel, { corpus, onWarning }: FitContext): void {

@@ -1,4 +1,5 @@
 // The text itself as a vector, for the compression scorer: its code points, padded with zeros.
+import { spokenWords } from '@parlance/data';
 import { z } from 'zod';
 import type { Encoder, StoredPart } from '../../parts.js';
 import { settingsOf } from '../../stored-values.js';
@@ -21,6 +22,7 @@ export function loadCharactersEncoder(stored: StoredPart): Encoder {
   };
   return {
     dimension: maxCharacters,
+    unreadWords: ({ utterances }) => spokenWords([utterances.join(' ').slice(maxCharacters)]).length,
     embed: (transcripts, options) =>
       embedEach(transcripts, ({ utterances }) => vectorOf(utterances.join(' ').normalize('NFC')), options),
   };

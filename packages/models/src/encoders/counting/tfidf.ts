@@ -53,6 +53,7 @@ export function loadTfidfEncoder(stored: StoredPart): Encoder {
       );
       return {
         counts: new Map(known.map((term) => [prefix + term, counts.get(columnOf(term)!)!])),
+        columnOf: (key) => columnOf(key.slice(prefix.length)),
         vectorWithout: (key) => vectorOf(new Map(counts).set(columnOf(key.slice(prefix.length))!, 0)),
       };
     },

@@ -1,4 +1,5 @@
-// The kinds of habit that the stylometric encoder counts. Each view turns a transcript into a list of terms.
+// The habits that the stylometric encoder counts where it reads the layout too. Each view turns one utterance at a time
+// into terms.
 import { characterGrams } from '../counting/terms.js';
 import { tokensOf } from '../counting/tokens.js';
 

@@ -1,0 +1,203 @@
+// Learns what each kind of training speech is like, so that a model can tell how far a new text lies from it.
+import { Random, type TaskOptions, groupBy, mean, range, sum } from '@parlance/core';
+import { type Corpus, cropWords, spokenWords } from '@parlance/data';
+import {
+  type FamiliarSpeech,
+  LAYOUT_MEASURES,
+  MIN_WORDS,
+  type Measures,
+  type Norm,
+  WORD_MEASURES,
+  type WordMeasures,
+  deviation,
+  expectedRoot,
+  foreignness,
+  lengthTerms,
+  measureLayout,
+  spokenTerms,
+  wordMeasurer,
+} from '@parlance/models/internal';
+import { Matrix, solve } from 'ml-matrix';
+import {
+  type TermCount,
+  TermCounter,
+  readBySpeaker,
+  sampleSpeakers,
+  speakerKey,
+} from '../data/vocabulary.js';
+
+const SAMPLED_DOCUMENTS = 1500;
+const NORM_DOCUMENTS = 400;
+const MAX_DOMAINS = 64;
+const KNOWN_WORDS = 4000;
+const KNOWN_PAIRS = 3000;
+const COMMON_WORDS = 200;
+const MIN_SPEAKERS = 3;
+const JOINED_DOCUMENTS = 4;
+/** Keeps a word that hardly varies among the training texts from ruling the distance. */
+const VARIANCE_FLOOR = 0.02;
+const RIDGE = 1;
+const LEAST_SPREAD = 2;
+
+const FLOORS: Measures = {
+  unknownWords: 0.015,
+  unknownPairs: 0.015,
+  uncommonWords: 0.015,
+  distance: 0.1,
+  lineLength: 0.15,
+  lineSpread: 0.08,
+  capitals: 0.03,
+  marks: 0.03,
+};
+
+interface Text {
+  speaker: string;
+  utterances: string[];
+  words: string[];
+}
+
+/** One for each domain of the rows. `isKept` says which words may be stored. */
+export async function fitFamiliarSpeech(
+  corpus: Corpus,
+  rows: readonly number[],
+  options: TaskOptions,
+  isKept: (term: string) => boolean = () => true,
+): Promise<FamiliarSpeech[]> {
+  const domains = [...groupBy(rows, (row) => corpus.entries[row].domain ?? '').values()]
+    .sort((one, other) => other.length - one.length)
+    .slice(0, MAX_DOMAINS);
+  const kinds: FamiliarSpeech[] = [];
+  for (const own of domains) {
+    const texts: Text[] = [];
+    const [words, pairs] = [new TermCounter(), new TermCounter()];
+    const sample = sampleSpeakers(corpus, own, SAMPLED_DOCUMENTS);
+    for await (const document of readBySpeaker(corpus, sample, 'learning the vocabulary', options)) {
+      const spoken = spokenWords(document.utterances);
+      words.add(document, spoken);
+      pairs.add(document, spokenTerms('pairs', spoken, new Set()));
+      texts.push({ speaker: speakerKey(document), utterances: document.utterances, words: spoken });
+    }
+    const [knownWords, knownPairs] = [
+      widelyUsed(words, KNOWN_WORDS, isKept),
+      widelyUsed(pairs, KNOWN_PAIRS, isKept),
+    ];
+    kinds.push(fitKind(texts, knownWords, knownPairs));
+  }
+  return kinds;
+}
+
+interface Known {
+  terms: string[];
+  /** Those that would still be known with one speaker fewer, so that a training text can be measured as a new one is. */
+  withoutOne: string[];
+}
+
+function widelyUsed(counter: TermCounter, limit: number, isKept: (term: string) => boolean): Known {
+  const all = counter.mostFrequent(Infinity, MIN_SPEAKERS).filter(({ term }) => isKept(term));
+  const ranked = all.map(({ speakers }) => speakers).sort((one, other) => other - one);
+  const least = ranked.length > limit ? ranked[limit] + 1 : MIN_SPEAKERS;
+  const usedBy = (count: number): string[] =>
+    all.filter(({ speakers }) => speakers >= count).map(({ term }: TermCount) => term);
+  return { terms: usedBy(least), withoutOne: usedBy(least + 1) };
+}
+
+function fitKind(all: readonly Text[], words: Known, pairs: Known): FamiliarSpeech {
+  const common = words.withoutOne.slice(0, COMMON_WORDS);
+  const vocabulary = (others: readonly string[]): string => [...new Set([...common, ...others])].join(' ');
+  const usage = commonWordUsage(all, common);
+  const measure = wordMeasurer({
+    ...usage,
+    words: vocabulary(words.withoutOne),
+    pairs: pairs.withoutOne.join(','),
+  });
+
+  const random = new Random(0, 'familiar speech');
+  const texts = random.shuffled(all).slice(0, NORM_DOCUMENTS);
+  const samples = [
+    ...texts.map(({ utterances }) => utterances),
+    ...texts.map(({ utterances, words: { length } }) => {
+      const size = Math.round(length * (MIN_WORDS / Math.max(length, MIN_WORDS)) ** random.uniform());
+      return cropWords(utterances, size, random.below(length - size + 1));
+    }),
+    ...[...groupBy(all, ({ speaker }) => speaker).values()]
+      .filter(({ length }) => length > 1)
+      .slice(0, NORM_DOCUMENTS / JOINED_DOCUMENTS)
+      .map((own) => own.slice(0, JOINED_DOCUMENTS).flatMap(({ utterances }) => utterances)),
+  ].map((utterances) => {
+    const spoken = spokenWords(utterances);
+    return {
+      length: Math.max(spoken.length, 1),
+      ...measure(spoken),
+      ...measureLayout(utterances, spoken.length),
+    };
+  });
+  const sorted = Float64Array.from(samples, ({ length }) => length).sort();
+  const lengths = [0.01, 0.99].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+  const terms = samples.map(({ length }) => lengthTerms(length, lengths));
+  // A few speakers show less variety than the next ones will have.
+  const widening = Math.sqrt(1 + 4 / new Set(texts.map(({ speaker }) => speaker)).size);
+  const norms = Object.fromEntries(
+    [...WORD_MEASURES, ...LAYOUT_MEASURES].map((name) => [
+      name,
+      fitNorm(
+        samples.map((sample) => sample[name]),
+        terms,
+        FLOORS[name],
+        widening,
+      ),
+    ]),
+  ) as FamiliarSpeech['norms'];
+  const distances = range(texts.length).map((index) => {
+    const deviations = WORD_MEASURES.map((name) => [
+      name,
+      deviation(samples[index][name], norms[name], terms[index]),
+    ]);
+    return foreignness(Object.fromEntries(deviations) as WordMeasures);
+  });
+  const spread = Math.max(widening * Math.sqrt(mean(distances.map((value) => value ** 2))), LEAST_SPREAD);
+  return { words: vocabulary(words.terms), pairs: pairs.terms.join(','), ...usage, lengths, norms, spread };
+}
+
+function commonWordUsage(
+  texts: readonly Text[],
+  common: readonly string[],
+): Pick<FamiliarSpeech, 'rates' | 'variances'> {
+  const ranks = new Map(common.map((word, rank) => [word, rank]));
+  const counts = texts.map(({ words }) => {
+    const own = new Int32Array(common.length);
+    for (const word of words) if (ranks.has(word)) own[ranks.get(word)!]++;
+    return own;
+  });
+  const total = sum(texts.map(({ words }) => words.length));
+  const rates = common.map((_, rank) => sum(counts.map((own) => own[rank])) / total);
+  const variances = rates.map((rate, rank) => {
+    const squares = texts.map(
+      ({ words }, index) => (Math.sqrt(counts[index][rank]) - expectedRoot(rate * words.length)) ** 2,
+    );
+    return (sum(squares) + VARIANCE_FLOOR * texts.length) / total;
+  });
+  const rounded = (values: number[]): number[] => values.map((value) => Number(value.toPrecision(4)));
+  return { rates: rounded(rates), variances: rounded(variances) };
+}
+
+function fitNorm(values: readonly number[], terms: number[][], floor: number, widening: number): Norm {
+  const design = new Matrix(terms);
+  const normal = design
+    .transpose()
+    .mmul(design)
+    .add(Matrix.diag([0, RIDGE, RIDGE]));
+  const regress = (targets: readonly number[]): { coefficients: number[]; fitted: number[] } => {
+    const coefficients = solve(normal, design.transpose().mmul(Matrix.columnVector([...targets])));
+    return { coefficients: coefficients.to1DArray(), fitted: design.mmul(coefficients).to1DArray() };
+  };
+  const centre = regress(values);
+  const residuals = values.map((value, index) => Math.abs(value - centre.fitted[index]));
+  const small = 0.2 * mean(residuals) + floor / 100;
+  const { coefficients, fitted } = regress(residuals.map((residual) => Math.log(residual + small)));
+  // The regression gives the spread's shape over lengths. This sets its level, so that deviations have variance 1.
+  const level = Math.sqrt(
+    mean(residuals.map((residual, index) => (residual / Math.exp(fitted[index])) ** 2)),
+  );
+  coefficients[0] += Math.log(widening * Math.max(level, 0.01));
+  return { mean: centre.coefficients, logSpread: coefficients, floor };
+}

@@ -1,1 +1,0 @@
-export { pluginEncoderLoader } from '../deprecated.js';
