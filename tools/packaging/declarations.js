@@ -1,4 +1,4 @@
-// Writes the .d.ts files of all packages from one compiler run. Checking types is left to `npm run typecheck`.
+// Writes the .d.ts files of the given packages from one compiler run. Checking types is left to `npm run typecheck`.
 import { dirname, relative } from 'node:path';
 import ts from 'typescript';
 
@@ -34,6 +34,7 @@ export function emitDeclarations(sources) {
   if (diagnostics.length > 0)
     throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
 
+  if (!sources.some((source) => source.startsWith('packages/engine/'))) return;
   write(`${TFJS_COPY}/package.json`, '{ "type": "commonjs" }');
   for (const { fileName, text } of program
     .getSourceFiles()
