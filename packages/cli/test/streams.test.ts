@@ -1,6 +1,6 @@
 // Commands whose stdout or stderr cannot take what they write.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRun } from '@parlance/tracking';
 import { expect, test } from 'vitest';
@@ -22,6 +22,18 @@ test('a run finishes although nobody reads its messages', async () => {
   expect((await result).code).toBe(0);
   expect((await readRun(run)).status).toBe('finished');
   expect(existsSync(join(run, '.lock'))).toBe(false);
+});
+
+test('an evaluation is written although nobody reads its tables', async () => {
+  const out = join(folder, 'evaluation');
+  const { child, result } = startCli([
+    ...['evaluate', `--scores=${FIXTURES}/scores/tfidf.csv`],
+    ...['--resamples=10', `--out=${out}`],
+  ]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  expect((await result).code).toBe(0);
+  expect(readdirSync(out)).toEqual(expect.arrayContaining(['report.html', 'results.json']));
 });
 
 test('a result that stdout has no room for is an error, with no stack trace', () => {

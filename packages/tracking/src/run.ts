@@ -1,4 +1,5 @@
 // Opens a run folder for writing: new, resumed or replaced, and by one process at a time.
+import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
@@ -109,7 +110,7 @@ export async function openRun(folder: string, options: RunOptions): Promise<Run>
 
 async function refuseForeignFolder(folder: string): Promise<void> {
   const entries = await readdir(folder).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return [];
+    if (!existsSync(folder)) return [];
     throw codeOf(error) === 'ENOTDIR'
       ? new InputError(`${folder} is a file. Name a folder for the run.`)
       : error;
