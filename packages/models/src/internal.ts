@@ -51,5 +51,5 @@ export { withPluginLines } from './plugins/errors.js';
 export { type FoundPart, PLUGIN, findInPlugins, pluginReferenceShape } from './plugins/find.js';
 export { type LoadedPlugin, loadPlugins } from './plugins/load.js';
 export { type Safetensors, encodeSafetensors, readSafetensors } from './safetensors.js';
-export type { StoredScorer } from './scorers/load.js';
+export { type StoredScorer, isPlainScorer } from './scorers/load.js';
 export { isNamedModel } from './model/source.js';

@@ -34,10 +34,11 @@ export function pluginPart<Part extends { settings?: z.ZodType }>(
   return { ...found, settings: checked as Record<string, unknown> };
 }
 
-/** Gives a loss or a sampler the schema of its settings. */
-export function withSettings<Schema extends z.ZodType, Create extends (...args: never[]) => unknown>(
+/** Gives a loss or a sampler the schema of its settings, and any other `traits` that training should know of. */
+export function withSettings<Schema extends z.ZodType, Create extends (...args: never[]) => unknown, Traits>(
   settings: Schema,
   create: Create,
-): Create & { settings: Schema } {
-  return Object.assign(((...args) => create(...args)) as Create, { settings });
+  traits?: Traits,
+): Create & Traits & { settings: Schema } {
+  return Object.assign(((...args) => create(...args)) as Create, traits, { settings });
 }

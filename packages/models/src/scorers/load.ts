@@ -13,14 +13,19 @@ export interface StoredScorer {
   load(stored: StoredPart, dimension: number): Scorer | Promise<Scorer>;
 }
 
-const SCORERS = new Map<string, StoredScorer>([
-  ['cosine', { load: () => cosineScorer }],
-  ['distance', { load: () => distanceScorer }],
+/** `isPlain`: it has no settings and no weights, so it needs no fitting. */
+const SCORERS = new Map<string, StoredScorer & { isPlain?: true }>([
+  ['cosine', { load: () => cosineScorer, isPlain: true }],
+  ['distance', { load: () => distanceScorer, isPlain: true }],
   ['bayes', { load: loadBayesScorer }],
   ['two-covariance', { load: loadTwoCovarianceScorer }],
   ['compression', { load: loadCompressionScorer }],
   ['mlp', { load: loadMlpScorer }],
 ]);
+
+export function isPlainScorer(kind: string): boolean {
+  return SCORERS.get(kind)?.isPlain === true;
+}
 
 /** `dimension` is the length of the vectors to be scored. */
 export async function loadScorer(

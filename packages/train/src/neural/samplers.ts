@@ -18,10 +18,16 @@ export interface SamplerPlugin<Settings = Record<string, unknown>> {
   settings?: z.ZodType;
 }
 
+/** `drawsNegatives`: samples 2k and 2k + 1 may be of two speakers, so a loss can learn from those pairs alone. */
 const SAMPLERS = {
-  pairs: withSettings(pairSamplerSchema, pairSampler),
-  speakers: withSettings(speakerSamplerSchema, speakerSampler),
+  pairs: withSettings(pairSamplerSchema, pairSampler, { drawsNegatives: true }),
+  speakers: withSettings(speakerSamplerSchema, speakerSampler, { drawsNegatives: false }),
 };
+
+/** Undefined for a plugin's sampler, which may do either. */
+export function drawsNegatives(kind: string): boolean | undefined {
+  return Object.entries(SAMPLERS).find(([name]) => name === kind)?.[1].drawsNegatives;
+}
 
 export const samplerSchema = z
   .discriminatedUnion('kind', [...schemasOf(SAMPLERS), pluginPartSchema])

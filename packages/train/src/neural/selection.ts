@@ -4,9 +4,8 @@ import type { Trial } from '@parlance/data';
 import { type Weights, toTensors } from '@parlance/engine';
 import { auc, eer } from '@parlance/eval';
 import { type Model, type StoredModel, type StoredPart, scoreVectors } from '@parlance/models';
-import { rowsOfTrials } from '@parlance/models/internal';
+import { isPlainScorer, rowsOfTrials } from '@parlance/models/internal';
 import type { Assembly, AssemblyOptions } from './assemble.js';
-import { bayesScorerPart } from './losses/bayes.js';
 import { ENCODER, ownedBy } from './objective.js';
 import type { NeuralRecipe } from './schema.js';
 import { markAsTrained, openFitted } from './trained-encoders.js';
@@ -31,15 +30,15 @@ export function trainedParts(assembly: Assembly, weights: Weights): TrainedParts
   const known = partsByWeights.get(weights);
   if (known) return known;
   const { objective, engine, parents, plugins } = assembly;
-  const { network, losses } = objective;
+  const { network, losses, ops } = objective;
   const { tf } = engine;
   const parts: TrainedParts = {
     encoder: network.store({ ...network.initialWeights, ...ownedBy(ENCODER, weights) }),
     parents,
   };
-  if (losses.some(({ name }) => name === 'bayes')) {
-    tf.tidy(() => void (parts.bayes = bayesScorerPart(tf, toTensors(tf, ownedBy('bayes', weights)))));
-  }
+  const loss = losses.find((each) => each.asScorer !== undefined);
+  if (loss)
+    tf.tidy(() => void (parts.bayes = loss.asScorer!(ops, toTensors(tf, ownedBy(loss.name, weights)))));
   markAsTrained(parts.encoder, plugins);
   partsByWeights.set(weights, parts);
   return parts;
@@ -47,9 +46,9 @@ export function trainedParts(assembly: Assembly, weights: Weights): TrainedParts
 
 /** Without `fitScorer`: the recipe's scorer if it needs no fitting, or else the measure that the losses train. */
 function unfittedScorer({ scorer, losses }: NeuralRecipe, { bayes }: TrainedParts): StoredPart {
-  if (bayes && scorer?.kind === 'bayes') return bayes;
-  const isGeometric = scorer?.kind === 'cosine' || scorer?.kind === 'distance';
-  const kind = isGeometric ? scorer.kind : losses.supcon?.weight ? 'cosine' : 'distance';
+  if (bayes && scorer?.kind === bayes.kind) return bayes;
+  const kind =
+    scorer && isPlainScorer(scorer.kind) ? scorer.kind : losses.supcon?.weight ? 'cosine' : 'distance';
   return { kind, settings: {}, weights: {}, files: {} };
 }
 

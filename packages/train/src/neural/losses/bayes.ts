@@ -80,6 +80,7 @@ export function bayesLoss(
       'entropy/between': ops.tf.neg(ops.logDeterminant(precisionOf(ops.tf, weights.betweenFactor))),
       'entropy/within': ops.tf.neg(ops.logDeterminant(precisionOf(ops.tf, weights.withinFactor))),
     }),
+    asScorer: ({ tf }, weights) => bayesScorerPart(tf, weights),
   };
 }
 

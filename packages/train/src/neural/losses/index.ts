@@ -3,6 +3,7 @@ import { InputError } from '@parlance/core';
 import { pluginReferenceShape, withPluginLines } from '@parlance/models/internal';
 import { z } from 'zod';
 import { type Plugins, pluginPart, withSettings } from '../../parts.js';
+import { drawsNegatives } from '../samplers.js';
 import { bayesLoss } from './bayes.js';
 import { contrastiveLoss, crossEntropyLoss } from './distance.js';
 import type { Loss, LossContext, LossPlugin } from './loss.js';
@@ -11,7 +12,7 @@ import { topicAdversaryLoss } from './topic-adversary.js';
 
 const weight = z.number().min(0).default(1);
 
-/** By their keys in a recipe. */
+/** By their keys in a recipe. One that `comparesAllPairs` reads the whole batch, whatever `pairWeights` says. */
 const LOSSES = {
   contrastive: withSettings(
     z.strictObject({ weight, sameMargin: z.number().default(1), differentMargin: z.number().default(3) }),
@@ -31,6 +32,7 @@ const LOSSES = {
   supcon: withSettings(
     z.strictObject({ weight, temperature: z.number().positive().default(0.01) }),
     supervisedContrastiveLoss,
+    { comparesAllPairs: true },
   ),
   topicAdversary: withSettings(z.strictObject({ weight }), topicAdversaryLoss),
 };
@@ -53,10 +55,11 @@ export type LossSettings = Required<Pick<z.output<typeof lossesSchema>, 'pairs'>
   z.output<typeof lossesSchema>;
 
 export function lossSettingsFor(given: z.output<typeof lossesSchema>, samplerKind: string): LossSettings {
-  if (samplerKind === 'speakers' && given.pairs === 'drawn') {
-    throw new InputError('losses.pairs: the speakers sampler draws no pair of two speakers. Use all.');
+  const hasNegatives = drawsNegatives(samplerKind);
+  if (hasNegatives === false && given.pairs === 'drawn') {
+    throw new InputError(`losses.pairs: the ${samplerKind} sampler draws no pair of two speakers. Use all.`);
   }
-  return { ...given, pairs: given.pairs ?? (samplerKind === 'pairs' ? 'drawn' : 'all') };
+  return { ...given, pairs: given.pairs ?? (hasNegatives ? 'drawn' : 'all') };
 }
 
 export interface WeightedLoss extends Loss {
@@ -91,6 +94,7 @@ export function createLosses(
 }
 
 /** Where other pairs are compared too, a shared mask would mark the drawn ones and so give their labels away. */
-export function sharesPairMasks({ pairs, supcon, plugins }: LossSettings): boolean {
-  return pairs === 'drawn' && !supcon?.weight && plugins.length === 0;
+export function sharesPairMasks(settings: LossSettings): boolean {
+  const comparesAll = NAMES.some((name) => settings[name]?.weight && 'comparesAllPairs' in LOSSES[name]);
+  return settings.pairs === 'drawn' && !comparesAll && settings.plugins.length === 0;
 }

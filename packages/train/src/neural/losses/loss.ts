@@ -1,9 +1,11 @@
 // What the trainer needs of a loss.
 import type { Random } from '@parlance/core';
 import type { Ops, Tensor, Tensors, Tfjs, Weights } from '@parlance/engine';
+import type { StoredPart } from '@parlance/models';
 import type { z } from 'zod';
 import type { Dropout } from '../dropout.js';
 
+/** One batch, as a loss sees it. */
 export interface LossPass {
   ops: Ops;
   /** The loss's own weights. */
@@ -21,14 +23,18 @@ export interface LossPass {
   maskRows: Tensor;
 }
 
+/** A loss, with any weights of its own. */
 export interface Loss {
   initialWeights?: Weights;
   /** A scalar. It is traced, so it must not read tensors' values. */
   value(pass: LossPass): Tensor;
   /** Scalars to log with each epoch. */
   monitor?(ops: Ops, weights: Tensors): Tensors;
+  /** For a loss that trains a scorer's weights: that scorer, which a recipe names as `bayes`. */
+  asScorer?(ops: Ops, weights: Tensors): StoredPart;
 }
 
+/** What a loss is made from, besides its settings. */
 export interface LossContext {
   dimension: number;
   topicCount: number;
@@ -36,6 +42,7 @@ export interface LossContext {
   random: Random;
 }
 
+/** Makes a loss from its settings. */
 export interface LossPlugin<Settings = Record<string, unknown>> {
   (settings: Settings, context: LossContext): Loss;
   /** Checks the settings, and fills in their defaults. */
