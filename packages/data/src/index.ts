@@ -4,7 +4,7 @@ export type { Corpus } from './corpus/corpus.js';
 export { indexedCorpus, memoryCorpus, withSplits } from './corpus/indexed-corpus.js';
 export { joinCorpora, openCorpora } from './corpus/join-corpora.js';
 export { type Document, type DocumentEntry, type DocumentLabels, SPLITS, type Split } from './document.js';
-export { type CorpusDescription, describeCorpus } from './corpus/describe-corpus.js';
+export { type CorpusDescription, describeCorpus } from './describe-corpus.js';
 
 // Reading transcripts
 export { type IngestOptions, ingest } from './ingest/ingest.js';

@@ -7,7 +7,7 @@ export {
   type Values,
   outputOf,
 } from './network/computation.js';
-export type { Int8Plan } from './network/int8.js';
+export type { Int8Plan } from './onnx/int8.js';
 export type { NetworkDropout, NetworkOps, Size, Value } from './network/ops.js';
-export { type Runtime, type Session, type SessionOptions, openSession } from './network/session.js';
-export { toOnnx } from './network/to-onnx.js';
+export { type Runtime, type Session, type SessionOptions, openSession } from './session.js';
+export { toOnnx } from './onnx/to-onnx.js';

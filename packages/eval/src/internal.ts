@@ -2,4 +2,4 @@
 export { evaluationSettings } from './evaluate-scores.js';
 export { byLevel, hasBothClasses, measurableLevels } from './levels.js';
 export { escapeHtml, htmlFigure, htmlPage, type Page, type PageSection } from './report/page.js';
-export { probit } from './statistics/distributions.js';
+export { probit } from './distributions.js';

@@ -20,7 +20,7 @@ export {
   shareOf,
   withinTested,
 } from './calibration/ratio.js';
-export type { Conditions, FamiliarSpeech, LayoutCue, LengthFit, Norm } from './model/description.js';
+export type { Conditions, FamiliarSpeech, LayoutCue, LengthFit, Norm } from './calibration/schema.js';
 export { charactersShape } from './encoders/counting/characters.js';
 export { TERMS_FILE } from './encoders/counting/terms.js';
 export { bucketOf, tfidfShape, tfidfTerms } from './encoders/counting/tfidf.js';

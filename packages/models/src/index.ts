@@ -12,13 +12,8 @@ export { loadScorer } from './scorers/load.js';
 export { type OnnxExport, exportOnnx } from './export-onnx.js';
 
 // A model as plain data, and its parts.
-export type {
-  AnswerRule,
-  Calibration,
-  StoredModel,
-  TextStatistics,
-  TrainingRecord,
-} from './model/description.js';
+export type { AnswerRule, Calibration } from './calibration/schema.js';
+export type { StoredModel, TextStatistics, TrainingRecord } from './model/description.js';
 export type {
   Attention,
   Encoder,

@@ -1,6 +1,5 @@
 // A forward function with named inputs and outputs: what either backend is given.
-import type { OnnxPort } from '../onnx/graph.js';
-import type { NetworkDropout, NetworkOps, Value } from './ops.js';
+import type { NetworkDropout, NetworkOps, Size, Value } from './ops.js';
 
 export type Values = Record<string, Value>;
 
@@ -12,7 +11,10 @@ export interface Pass {
   dropout: NetworkDropout;
 }
 
-export interface Port extends Pick<OnnxPort, 'type' | 'shape'> {
+/** The type and shape of an input. A name in the shape stands for a size that varies. */
+export interface Port {
+  type: 'float32' | 'int32';
+  shape: Size[];
   /** Its name in an ONNX file, if that is not its key. */
   name?: string;
   description?: string;

@@ -1,6 +1,6 @@
 // The points of ROC, DET and Tippett plots.
 import { range } from '@parlance/core';
-import { probit } from '../statistics/distributions.js';
+import { probit } from '../distributions.js';
 import { type Labels, rank } from './ranking.js';
 
 export interface CurveOptions {
@@ -8,6 +8,7 @@ export interface CurveOptions {
   maxPoints?: number;
 }
 
+/** A point of `rocCurve`. */
 export interface RocPoint {
   /** Scores at or above it count as "same speaker". The first point's is Infinity. */
   threshold: number;
@@ -20,6 +21,7 @@ export function rocCurve(scores: ArrayLike<number>, same: Labels, options: Curve
   return thin(rocOf(scores, same), (point) => point.falsePositiveRate + point.truePositiveRate, options);
 }
 
+/** A point of `detCurve`. */
 export interface DetPoint {
   falseAlarmRate: number;
   missRate: number;
@@ -41,6 +43,7 @@ export function detCurve(scores: ArrayLike<number>, same: Labels, options: Curve
   return thin({ length, at: pointAt }, ({ x, y }) => x - y, options);
 }
 
+/** A point of `tippettCurve`. */
 export interface TippettPoint {
   log10Lr: number;
   /** The share of each class whose likelihood ratio is at least this large. */

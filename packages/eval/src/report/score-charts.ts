@@ -5,7 +5,7 @@ import { columnOf, labelsOf } from '../columns.js';
 import { measurableLevels } from '../levels.js';
 import { reliabilityCurve } from '../metrics/calibration.js';
 import { detCurve, rocCurve, tippettCurve } from '../metrics/curves.js';
-import { probit } from '../statistics/distributions.js';
+import { probit } from '../distributions.js';
 import { type Fragment, type Placement, axisEncoding, inPanels, seriesColour } from './charts.js';
 import type { Chart } from './render-chart.js';
 

@@ -5,13 +5,15 @@ import type { ScoredTrial } from '@parlance/data';
 import { columnOf, labelsOf } from '../columns.js';
 import { aucOf, eerOf, nearestPointEerOf } from '../metrics/discrimination.js';
 import { type Ranking, type Tally, rank } from '../metrics/ranking.js';
-import { quantile } from './distributions.js';
+import { quantile } from '../distributions.js';
 import { Resampler } from './resampler.js';
 
 /** What a bootstrap can resample: see `BootstrapOptions.method`. */
 export const BOOTSTRAP_METHODS = ['speakers', 'trials', 'paper'] as const;
+/** One of `BOOTSTRAP_METHODS`. */
 export type BootstrapMethod = (typeof BOOTSTRAP_METHODS)[number];
 
+/** How confidence intervals are drawn. */
 export interface BootstrapOptions {
   /**
    * `speakers` (the default) resamples speakers, or trials if some trial lacks speaker ids. `paper` follows

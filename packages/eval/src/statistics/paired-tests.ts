@@ -1,8 +1,9 @@
 // Two-sided tests on paired differences, equal to SciPy's `ttest_rel` and `wilcoxon` with their defaults.
 import { mean, sum } from '@parlance/core';
 import { rank } from '../metrics/ranking.js';
-import { normalTails, studentTails } from './distributions.js';
+import { normalTails, studentTails } from '../distributions.js';
 
+/** The outcome of a significance test. */
 export interface TestResult {
   statistic: number;
   pValue: number;

@@ -1,6 +1,6 @@
 // PAN's answers: a value in [0, 1], where exactly 0.5 declines to answer.
 import { sigmoid } from '@parlance/core';
-import type { AnswerRule } from '../model/description.js';
+import type { AnswerRule } from './schema.js';
 
 export function answerOf(rule: AnswerRule, score: number, llr: number): number {
   if (rule.kind === 'band') {

@@ -1,5 +1,6 @@
 // What a calibration needs to know of a text besides its score.
 
+/** What calibration needs to know of a text besides its vector. */
 export interface TextCondition {
   words: number;
   /**
@@ -9,6 +10,7 @@ export interface TextCondition {
   novelty: number;
 }
 
+/** The conditions of a pair's two texts. */
 export type PairCondition = readonly [left: TextCondition, right: TextCondition];
 
 /** A shorter text tells nothing, whatever a corpus held. */

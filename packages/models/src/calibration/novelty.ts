@@ -1,7 +1,7 @@
 // How far a text lies from the kinds of speech that a model was made for. It needs no encoder, so every model has it.
 import { spokenWords } from '@parlance/data';
 import { expectedRoot } from '../maths.js';
-import type { FamiliarSpeech, LayoutCue, Norm } from '../model/description.js';
+import type { FamiliarSpeech, LayoutCue, Norm } from './schema.js';
 
 export const WORD_MEASURES = ['unknownWords', 'unknownPairs', 'uncommonWords', 'distance'] as const;
 export const LAYOUT_MEASURES = ['lineLength', 'lineSpread', 'capitals', 'marks'] as const;

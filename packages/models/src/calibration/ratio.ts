@@ -1,6 +1,6 @@
 // From a score to a log-likelihood ratio, for two texts of given lengths and novelties.
 import { sigmoid } from '@parlance/core';
-import type { Calibration, Conditions, LengthFit } from '../model/description.js';
+import type { Calibration, Conditions, LengthFit } from './schema.js';
 import { MIN_WORDS, type PairCondition } from './condition.js';
 
 /** A pair may be this many times longer than the longest that were tested, before it counts as strange. */

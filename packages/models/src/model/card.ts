@@ -1,5 +1,6 @@
 // The model card: what a model is, what it was fitted on, how it did on dev, and what it must not be used for.
-import type { Calibration, StoredModel } from './description.js';
+import type { Calibration } from '../calibration/schema.js';
+import type { StoredModel } from './description.js';
 
 const LIMITS = [
   'A score is not forensic evidence, and must not be the only ground for a decision about a person.',

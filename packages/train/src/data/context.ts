@@ -3,10 +3,11 @@ import { InputError, type TaskOptions } from '@parlance/core';
 import { type Corpus, type Normalisation, type Split, type Trial, withSplits } from '@parlance/data';
 import type { Device } from '@parlance/engine';
 import type { LoadOptions } from '@parlance/models';
-import type { Team } from '../workers/team.js';
+import type { Team } from '../neural/fit.js';
 import { type TrialSet, drawnTrials, givenTrials } from './trial-set.js';
 import { withFittingSplits } from './splits.js';
 
+/** The corpus that a model is fitted on, and where the work runs. */
 export interface FitOptions extends TaskOptions {
   /** Without splits, it is split by speaker. Its test split is never read. */
   corpus: Corpus;

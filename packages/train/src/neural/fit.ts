@@ -1,8 +1,8 @@
 // Trains a neural encoder: epochs of freshly drawn batches, selection on dev, and checkpoints to resume from.
 import { InputError, Random, TrainingError, reportProgress } from '@parlance/core';
-import type { Batch, Normalisation, Trial } from '@parlance/data';
+import type { Batch, Corpus, Normalisation, Trial } from '@parlance/data';
 import { type Weights, toTensors } from '@parlance/engine';
-import type { Team } from '../workers/team.js';
+import type { WorkerGroup } from '@parlance/engine/internal';
 import { type Assembly, type AssemblyOptions, assemble } from './assemble.js';
 import { type Position, loadCheckpoint, saveCheckpoint } from './checkpoints.js';
 import { explainOutOfMemory } from './memory.js';
@@ -10,7 +10,7 @@ import { ownedBy, prefixed } from './objective.js';
 import { scheduledRate } from './optimiser.js';
 import type { NeuralRecipe } from './schema.js';
 import { SELECTION_METRIC, type TrainedParts, measureOnDev, trainedParts } from './selection.js';
-import { takeStep } from './step.js';
+import { type StepOrder, takeStep } from './step.js';
 import { openFitted } from './trained-encoders.js';
 import { completed } from './trainer.js';
 
@@ -18,6 +18,16 @@ type Metrics = Record<string, number>;
 
 /** Reading a step's loss waits for the device, so it is done only this often. */
 const READ_EVERY_MS = 1000;
+
+/** What a fit needs of the first worker. */
+export interface Team {
+  readonly group: WorkerGroup;
+  /** Has the others assemble the same network. */
+  announce(recipe: NeuralRecipe, options: NeuralFitOptions): void;
+  /** Waits for that, and gives them this worker's state. */
+  begin(assembly: Assembly, corpus: Corpus): Promise<void>;
+  step(assembly: Assembly, order: StepOrder): Promise<void>;
+}
 
 export interface NeuralFitOptions extends AssemblyOptions {
   devTrials: readonly Trial[];

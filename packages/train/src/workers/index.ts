@@ -3,10 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { EnvironmentError, InputError } from '@parlance/core';
 import { gpuStatus, installTensorFlow, requireGpu } from '@parlance/engine';
 import { type FitOptions, checkWholeNumber } from '../data/context.js';
+import type { Team } from '../neural/fit.js';
 import { type Recipe, isNeuralRecipe } from '../recipes/schema.js';
 import { follow } from './follower.js';
 import { LOOPBACK, MAX_WORKERS, type Place, launchedPlace } from './place.js';
-import { Leader, type Team } from './team.js';
+import { Leader } from './team.js';
 
 export interface WorkerOptions {
   /**

@@ -7,7 +7,7 @@ import { EnvironmentError, PARLANCE_VERSION, messageOf, range } from '@parlance/
 import type { Corpus, Normalisation } from '@parlance/data';
 import type { WorkerAddress } from '@parlance/engine/internal';
 import type { Assembly } from '../neural/assemble.js';
-import type { NeuralFitOptions } from '../neural/fit.js';
+import type { NeuralFitOptions, Team } from '../neural/fit.js';
 import type { NeuralRecipe } from '../neural/schema.js';
 import { type StepOrder, takeStep } from '../neural/step.js';
 import { Link, type Message } from './link.js';
@@ -25,15 +25,6 @@ export interface TeamOptions extends MemberOptions {
   out: string;
   workers?: number | 'auto';
   workerCommand?: readonly string[];
-}
-
-/** What a fit needs of the first worker. */
-export interface Team extends Pick<Member, 'group'> {
-  /** Has the others assemble the same network. */
-  announce(recipe: NeuralRecipe, options: NeuralFitOptions): void;
-  /** Waits for that, and gives them this worker's state. */
-  begin(assembly: Assembly, corpus: Corpus): Promise<void>;
-  step(assembly: Assembly, order: StepOrder): Promise<void>;
 }
 
 export class Leader extends Member implements Team {

@@ -28,6 +28,7 @@ const CUDA_LIBRARIES = {
 /** Only workers need it, to exchange gradients between cards. */
 export const NCCL_LIBRARY = { 'libnccl.so.2': 'nccl' };
 
+/** One GPU, as its driver describes it. */
 export interface Card {
   name: string;
   memoryBytes: number;
@@ -35,6 +36,7 @@ export interface Card {
   capability: number;
 }
 
+/** The driver and its cards, or why there are none to use. */
 export interface GpuStatus {
   /** The newest CUDA version that the driver supports. */
   driver?: string;

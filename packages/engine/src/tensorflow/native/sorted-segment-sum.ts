@@ -1,8 +1,8 @@
 // UnsortedSegmentSum without a scatter, for XLA: sort the rows by segment, keep a running total, and take its
 // difference across each segment. The total is in float64, so that the differences lose nothing that float32 holds.
-import { nativeOps } from '../ops/kernels.js';
 import type { NativeTensor } from './attributes.js';
 import type { Binding } from './binding.js';
+import { nativeOps } from './native-ops.js';
 
 /** Call it while tracing. As in TensorFlow's op, rows of a negative segment are left out. */
 export function sortedSegmentSum(

@@ -7,7 +7,7 @@ import { Random, range } from '@parlance/core';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from '../engine.js';
 import type { NativeTensor } from '../native/attributes.js';
-import type { NativeOps } from './kernels.js';
+import type { NativeOps } from '../native/native-ops.js';
 
 /** Says what stands along some axes of a mask, such as which token. Equal `ids` get equal masks. */
 export interface MaskKey {

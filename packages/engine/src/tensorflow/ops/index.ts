@@ -29,6 +29,7 @@ export interface Ops extends NetworkOps<Tensor> {
   ): Tensor;
 }
 
+/** The ops of networks and losses, on TensorFlow. Matrix products are made at `precision`. */
 export function createOps(engine: Engine, precision: Precision = 'float32'): Ops {
   const { tf, native } = engine;
   return {

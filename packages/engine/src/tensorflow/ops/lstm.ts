@@ -3,7 +3,7 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from '../engine.js';
 import type { NativeTensor } from '../native/attributes.js';
 import { differentiable } from './differentiable.js';
-import type { NativeOps } from './kernels.js';
+import type { NativeOps } from '../native/native-ops.js';
 
 /**
  * [steps, sequences, input] → [steps, sequences, hidden], from a zero state.

@@ -1,5 +1,5 @@
 // Works out shapes while a network is written as ONNX, where some sizes are known only by name.
-import type { Size } from './ops.js';
+import type { Size } from '../network/ops.js';
 
 export type Shape = readonly Size[];
 

@@ -1,9 +1,9 @@
 // What a corpus holds and which trials it can give, from its labels alone.
 import { groupBy, sum } from '@parlance/core';
-import { type DocumentEntry, SPLITS, type Split } from '../document.js';
-import type { Trimming } from '../text/trim.js';
-import { type TrialCounts, countTrials } from '../trials/make-trials.js';
-import type { Corpus } from './corpus.js';
+import { type DocumentEntry, SPLITS, type Split } from './document.js';
+import type { Trimming } from './text/trim.js';
+import { type TrialCounts, countTrials } from './trials/make-trials.js';
+import type { Corpus } from './corpus/corpus.js';
 
 export interface CorpusCounts {
   documents: number;
@@ -24,6 +24,7 @@ export interface Spread {
   most: number;
 }
 
+/** What `describeCorpus` counts, and `parlance inspect` shows. */
 export interface CorpusDescription extends CorpusCounts {
   wordsPerDocument: Spread;
   documentsPerSpeaker: Spread;

@@ -1,10 +1,10 @@
 // Writes a computation and its weights as an ONNX graph.
-import { OnnxGraph } from '../onnx/graph.js';
+import { OnnxGraph } from './graph.js';
 import type { Weights } from '../tensor-data.js';
-import { type Computation, outputOf } from './computation.js';
-import { type DenseWriter, type OnnxValue, createOnnxOps } from './onnx-ops.js';
-import { clash, describeShape } from './onnx-shapes.js';
-import { NO_DROPOUT } from './ops.js';
+import { type Computation, outputOf } from '../network/computation.js';
+import { type DenseWriter, type OnnxValue, createOnnxOps } from './ops.js';
+import { clash, describeShape } from './shapes.js';
+import { NO_DROPOUT } from '../network/ops.js';
 
 /** Without `writeDense`, the graph has standard operators only. */
 export function toOnnx(computation: Computation, weights: Weights, writeDense?: DenseWriter): OnnxGraph {

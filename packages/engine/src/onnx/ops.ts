@@ -1,6 +1,6 @@
 // The ONNX backend: each op adds nodes of standard operators to a graph.
 import { range } from '@parlance/core';
-import { ONNX_TYPES, type OnnxAttributes, type OnnxGraph } from '../onnx/graph.js';
+import { ONNX_TYPES, type OnnxAttributes, type OnnxGraph } from './graph.js';
 import type { TensorData } from '../tensor-data.js';
 import {
   type Shape,
@@ -11,8 +11,8 @@ import {
   describeShape,
   remainingSize,
   totalSize,
-} from './onnx-shapes.js';
-import { type NetworkOps, type Size, samePadding } from './ops.js';
+} from './shapes.js';
+import { type NetworkOps, type Size, samePadding } from '../network/ops.js';
 
 export interface OnnxValue {
   /** Its name in the graph. */

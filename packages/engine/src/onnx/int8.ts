@@ -1,9 +1,9 @@
 // Dense layers in 8-bit integers. The ranges of their inputs are measured once, on fixed samples, and not on each
 // batch: that is faster, and keeps a row's result independent of the rows beside it.
-import { type OnnxInputs, type OnnxSessionOptions, openOnnxSession } from '../onnx/session.js';
+import { type OnnxInputs, type OnnxSessionOptions, openOnnxSession } from './session.js';
 import type { TensorData, Weights } from '../tensor-data.js';
-import type { Computation } from './computation.js';
-import type { DenseWriter } from './onnx-ops.js';
+import type { Computation } from '../network/computation.js';
+import type { DenseWriter } from './ops.js';
 import { toOnnx } from './to-onnx.js';
 
 /** Seven bits: without VNNI, x64 adds pairs of products in 16 bits, and full-range weights would overflow them. */

@@ -1,15 +1,15 @@
 // Runs a computation with fixed weights on either backend, with plain arrays in and out.
 import { InputError } from '@parlance/core';
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { type OnnxSession, type OnnxSessionOptions, openOnnxSession } from '../onnx/session.js';
-import type { TensorData, Weights } from '../tensor-data.js';
-import { loadEngine } from '../tensorflow/engine.js';
-import { createOps } from '../tensorflow/ops/index.js';
-import { toTensors } from '../tensorflow/transfer.js';
-import { type Computation, outputOf } from './computation.js';
-import { type Int8Plan, int8Dense } from './int8.js';
-import { NO_DROPOUT } from './ops.js';
-import { toOnnx } from './to-onnx.js';
+import { type OnnxSession, type OnnxSessionOptions, openOnnxSession } from './onnx/session.js';
+import type { TensorData, Weights } from './tensor-data.js';
+import { loadEngine } from './tensorflow/engine.js';
+import { createOps } from './tensorflow/ops/index.js';
+import { toTensors } from './tensorflow/transfer.js';
+import { type Computation, outputOf } from './network/computation.js';
+import { type Int8Plan, int8Dense } from './onnx/int8.js';
+import { NO_DROPOUT } from './network/ops.js';
+import { toOnnx } from './onnx/to-onnx.js';
 
 export const RUNTIMES = ['onnx', 'tensorflow'] as const;
 export type Runtime = (typeof RUNTIMES)[number];
