@@ -3,6 +3,7 @@ import type { Trimming } from './text/trim.js';
 
 /** A model is fitted on `train`, selected and calibrated on `dev`, and measured on `test`. */
 export const SPLITS = ['train', 'dev', 'test'] as const;
+/** The part of a corpus that a document belongs to. */
 export type Split = (typeof SPLITS)[number];
 
 /** The labels that hold free text. */

@@ -1,5 +1,6 @@
 /** How far topic is turned against the model, from not at all to two sides of one conversation. */
 export const LEVELS = ['base', 'hard', 'harder'] as const;
+/** How hard a trial is: one of `LEVELS`. */
 export type Level = (typeof LEVELS)[number];
 
 /** Two document ids and, if known, whether they share a speaker. */

@@ -11,6 +11,7 @@ import { type Precision, fastestPrecision, loadCudaLibraries } from './tensorflo
 import { tensorFlowLibraryPath } from './tensorflow/install.js';
 import { gpuStatus } from './tensorflow/native/cuda.js';
 
+/** The state of one part of the native runtime. */
 export interface Check {
   part: 'tensorflow' | 'onnxruntime' | 'driver' | 'card' | 'cuda-libraries';
   /** A runtime that is `not installed` installs itself on first use. */
@@ -19,6 +20,7 @@ export interface Check {
   detail: string;
 }
 
+/** What `diagnose` finds, and `parlance doctor` shows. */
 export interface Diagnosis {
   /** Whether nothing that `device` needs is missing or broken. */
   ok: boolean;

@@ -22,6 +22,7 @@ import {
   intervalOf,
 } from './statistics/bootstrap.js';
 
+/** The settings of `evaluateScores`. */
 export interface EvaluationOptions extends BootstrapOptions, TaskOptions {
   /** The share of same-speaker trials that minDCF assumes: 0.05 by default. */
   dcfPrior?: number;
@@ -58,6 +59,7 @@ export interface LevelResult extends Partial<MatchRates> {
 const FEW_SPEAKERS = 10;
 const PARTS_NAMED = 12;
 
+/** The figures of one domain's trials, by level. */
 export interface DomainResult {
   domain: string;
   levels: LevelResult[];

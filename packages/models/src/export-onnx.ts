@@ -11,6 +11,7 @@ import type { PluginOptions } from './plugins/find.js';
 const FORMAT = 'parlance-onnx';
 const FORMAT_VERSION = 1;
 
+/** The size of an exported file, and its inputs and outputs. */
 export interface OnnxExport {
   bytes: number;
   inputs: OnnxPort[];

@@ -19,6 +19,7 @@ export interface StoredPart {
   files: Record<string, string>;
 }
 
+/** Where and how an encoder runs. */
 export interface InferenceOptions extends TaskOptions {
   device?: Device;
   threads?: number;
@@ -41,6 +42,7 @@ export interface Features {
   columnOf?(key: string): number | undefined;
 }
 
+/** Turns transcripts into vectors. */
 export interface Encoder {
   readonly dimension: number;
   /** One vector for each transcript, whatever else is in the call. */
@@ -52,6 +54,7 @@ export interface Encoder {
   dispose?(): Promise<void>;
 }
 
+/** Makes an encoder from its stored form. */
 export type EncoderLoader = (stored: StoredPart, options: InferenceOptions) => Promise<Encoder>;
 
 /** Turns two vectors into a score. Higher means same speaker. */

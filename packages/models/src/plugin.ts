@@ -1,7 +1,10 @@
 // What the author of an encoder needs. docs/plugins.md builds one.
 export type { Arrays, TensorData, Weights } from '@parlance/engine';
 export type { NetworkOps, Outputs, Pass, Port, Size, Value } from '@parlance/engine/network';
-export { z } from 'zod';
+export {
+  /** zod, for the schema of a part's settings. */
+  z,
+} from 'zod';
 export { tokeniseDocument as tokenise } from './network/tokens.js';
 export {
   type Draw,

@@ -12,6 +12,7 @@ import { builtInsDigest, recipeToResume } from './resume.js';
 import { recordSplits, recordedSplits } from './splits-file.js';
 import { type Teamwork, type WorkerOptions, withWorkers } from './workers/index.js';
 
+/** The options of `fitModel`, and the run folder to write. */
 export interface TrainOptions
   extends
     Omit<FitOptions, 'checkpointFolder'>,
@@ -23,6 +24,7 @@ export interface TrainOptions
   stopAfterEpoch?: number;
 }
 
+/** Where a run is, whether it has finished, and its figures on dev. */
 export interface TrainResult {
   folder: string;
   status: 'finished' | 'paused';

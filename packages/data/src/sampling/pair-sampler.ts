@@ -30,6 +30,7 @@ export const pairSamplerSchema = z.strictObject({
   unlabelled: unlabelledSchema,
 });
 
+/** The settings of `pairSampler`, with their defaults filled in. */
 export type PairSamplerSettings = z.output<typeof pairSamplerSchema>;
 
 type Pair = Sample[];

@@ -29,6 +29,7 @@ export const speakerSamplerSchema = z.strictObject({
   unlabelled: unlabelledSchema,
 });
 
+/** The settings of `speakerSampler`, with their defaults filled in. */
 export type SpeakerSamplerSettings = z.output<typeof speakerSamplerSchema>;
 
 interface Population {

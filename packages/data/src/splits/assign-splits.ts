@@ -7,6 +7,7 @@ import { closedSet, openSet } from './open-and-closed.js';
 
 export const SPLIT_KINDS = ['speakers', 'open', 'closed'] as const;
 
+/** How `assignSplits` divides a corpus. */
 export interface SplitOptions extends Pick<TaskOptions, 'onWarning'> {
   seed?: number;
   /** The share of the documents for dev: 0.2 by default. */

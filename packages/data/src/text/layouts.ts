@@ -3,7 +3,9 @@ import { chunks } from '@parlance/core';
 import { squeeze } from './normalise.js';
 import { writtenWords } from './words.js';
 
+/** The ways in which `relayout` can set out the same words. */
 export const LAYOUTS = ['joined', 'cues', 'flowed', 'one-line', 'sentences', 'bare'] as const;
+/** One of `LAYOUTS`. */
 export type Layout = (typeof LAYOUTS)[number];
 
 const JOINED_LINES = 3;

@@ -3,7 +3,9 @@
 import { chunks } from '@parlance/core';
 import { spokenWords } from './words.js';
 
+/** The ways in which `normalise` can rewrite a text before it is encoded. */
 export const NORMALISATIONS = ['none', 'luarnorm', 'normldc', 'normldc-strict', 'machine', 'spoken'] as const;
+/** One of `NORMALISATIONS`. */
 export type Normalisation = (typeof NORMALISATIONS)[number];
 
 /** `spoken` gives every text lines of this many words, for the encoders that read a line at a time. */

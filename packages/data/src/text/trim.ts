@@ -19,6 +19,7 @@ export const NO_TRIMMING: Trimming = Object.freeze({ skipUtterances: 0 });
 /** One trimming serves every document of a corpus, and may list thousands of lines. */
 const scriptedSets = new WeakMap<string[], Set<string>>();
 
+/** Trims a raw transcript as a corpus's documents were trimmed. */
 export function trim(utterances: readonly string[], trimming: Trimming): string[] {
   let kept = utterances.slice(trimming.skipUtterances);
   if (trimming.maskDigits) kept = kept.map((utterance) => utterance.replace(/\p{Nd}/gu, '0'));

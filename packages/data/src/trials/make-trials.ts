@@ -6,6 +6,7 @@ import { LEVELS, type Level, type Trial } from '../trial.js';
 import { type MatchLabel, type Pair, PairDrawer } from './draw-pairs.js';
 import { paperTrials } from './paper-protocol.js';
 
+/** Which trials `makeTrials` draws. */
 export interface TrialOptions extends Pick<TaskOptions, 'onWarning'> {
   /** By default, the whole corpus. */
   split?: Split;

@@ -60,6 +60,7 @@ export async function readPanAnswers(
   });
 }
 
+/** Writes answers as PAN's evaluator reads them: a JSON line for each pair. */
 export async function writePanAnswers(
   path: string,
   answers: readonly { id: string; value: number }[],

@@ -13,6 +13,7 @@ import { splitNamed } from '../readers/labels.js';
 import type { Level, Trial } from '../trial.js';
 import { readTrials } from './trial-files.js';
 
+/** The trials of each split. */
 export type TrialLists = Record<Split, Trial[]>;
 
 type Warnings = Pick<TaskOptions, 'onWarning'>;

@@ -10,6 +10,7 @@ export const ONNX_TYPES = { float32: 1, uint8: 2, int8: 3, int32: 6, int64: 7 } 
 /** A bare number is an integer attribute. */
 export type OnnxAttributes = Record<string, number | number[] | string | { float: number }>;
 
+/** An input or output of an ONNX model. */
 export interface OnnxPort {
   name: string;
   type: 'float32' | 'int32';
@@ -25,6 +26,7 @@ const IR_VERSION = 8;
 /** Protocol buffers end at 2 GiB; the rest of the graph needs a little. */
 const MAX_WEIGHT_BYTES = 2 ** 31 - 2 ** 24;
 
+/** Builds an ONNX model, node by node. */
 export class OnnxGraph {
   readonly inputs: OnnxPort[] = [];
   readonly outputs: OnnxPort[] = [];

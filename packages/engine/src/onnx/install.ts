@@ -22,6 +22,7 @@ const SETTING = 'PARLANCE_ONNXRUNTIME';
 const BINARIES = join('bin', 'napi-v6');
 const CUDA_PROVIDER = 'libonnxruntime_providers_cuda.so';
 
+/** Whether ONNX Runtime is installed, and where. */
 export interface OnnxRuntimeStatus {
   installed: boolean;
   /** The folder of the onnxruntime-node package, or where it would be installed. */

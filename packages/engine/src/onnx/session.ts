@@ -8,14 +8,17 @@ import type { Device, TensorData } from '../tensor-data.js';
 import { loadCudaLibraries } from '../tensorflow/hardware.js';
 import { installOnnxRuntime } from './install.js';
 
+/** Where an ONNX model runs. */
 export interface OnnxSessionOptions extends TaskOptions {
   device?: Device;
   /** Default: all cores. */
   threads?: number;
 }
 
+/** The inputs of one run, by name. */
 export type OnnxInputs = Record<string, TensorData<Float32Array | Int32Array>>;
 
+/** An ONNX model that is open on ONNX Runtime. Dispose of it after use. */
 export interface OnnxSession {
   /** Computes the named float32 outputs. */
   run<Name extends string>(inputs: OnnxInputs, outputs: readonly Name[]): Promise<Record<Name, TensorData>>;

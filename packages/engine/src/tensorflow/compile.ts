@@ -6,21 +6,26 @@ import { ATTRIBUTE, type Attribute, type NativeTensor } from './native/attribute
 import type { Binding } from './native/binding.js';
 import type { GraphNode } from './native/graph.js';
 
+/** TensorFlow.js tensors, by name. */
 export type Tensors = Record<string, Tensor>;
 
 export type TensorTree = Tensor | { [name: string]: TensorTree };
 
+/** The ways to run a function: op by op, as one TensorFlow function, or as one that XLA compiles. */
 export const EXECUTION_MODES = ['eager', 'compiled', 'xla'] as const;
+/** One of `EXECUTION_MODES`. */
 export type ExecutionMode = (typeof EXECUTION_MODES)[number];
 
 const WHOLE_XLA: Attribute = { name: '_XlaMustCompile', type: ATTRIBUTE.bool, value: true };
 
+/** How `compile` runs a function. */
 export interface CompileOptions {
   mode?: ExecutionMode;
   /** Sees the nodes of each traced graph. They are valid only during the call. */
   onTrace?: (nodes: readonly GraphNode[]) => void;
 }
 
+/** A function of tensors from `compile`. Dispose of it after use. */
 export interface Compiled<Input, Output> {
   /** The caller owns the outputs, and still owns the inputs. */
   (input: Input): Output;

@@ -13,8 +13,10 @@ import { replaceGradients } from './ops/gradients.js';
 import { type NativeRunner, registerKernels } from './ops/kernels.js';
 import { setXlaFlags } from './xla-flags.js';
 
+/** The API of TensorFlow.js. */
 export type Tfjs = typeof tfjs;
 
+/** TensorFlow, loaded for one device. */
 export interface Engine {
   readonly tf: Tfjs;
   readonly device: Device;
@@ -27,6 +29,7 @@ export interface Engine {
   readonly binding: Binding;
 }
 
+/** The device and threads that `loadEngine` sets up. */
 export interface EngineOptions extends TaskOptions {
   device?: Device;
   threads?: number;

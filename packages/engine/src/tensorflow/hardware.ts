@@ -8,6 +8,7 @@ import { gpuStatus, loadCudaLibrariesFrom } from './native/cuda.js';
 
 /** `bfloat16` is mixed precision: large matrix products use it, and everything else stays float32. */
 export const PRECISIONS = ['float32', 'bfloat16'] as const;
+/** One of `PRECISIONS`. */
 export type Precision = (typeof PRECISIONS)[number];
 
 /** Ampere. */

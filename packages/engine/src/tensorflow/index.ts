@@ -1,4 +1,7 @@
-export type { Tensor } from '@tensorflow/tfjs-core';
+export type {
+  /** A tensor of TensorFlow.js. */
+  Tensor,
+} from '@tensorflow/tfjs-core';
 export {
   type CompileOptions,
   type Compiled,

@@ -6,6 +6,7 @@ import { EnvironmentError, type TaskOptions, cacheFolder, waitForLock, writeAtom
 import type { Device } from '../tensor-data.js';
 import { type Wheel, unpackWheel } from '../wheel.js';
 
+/** The release that `installTensorFlow` installs. */
 export const TENSORFLOW_VERSION = '2.21.0';
 
 const LIBRARY = process.platform === 'darwin' ? 'libtensorflow_cc.2.dylib' : 'libtensorflow_cc.so.2';

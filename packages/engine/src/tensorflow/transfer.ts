@@ -3,8 +3,10 @@ import type { TensorData, Weights } from '../tensor-data.js';
 import type { Tensors } from './compile.js';
 import type { Tfjs } from './engine.js';
 
+/** A network's inputs as plain data, by name. */
 export type Arrays = Record<string, TensorData<Float32Array | Int32Array>>;
 
+/** Copies plain arrays into new tensors, which the caller disposes of. */
 export function toTensors(tf: Tfjs, arrays: Arrays): Tensors {
   return Object.fromEntries(
     Object.entries(arrays).map(([name, { shape, values }]) => [
@@ -14,6 +16,7 @@ export function toTensors(tf: Tfjs, arrays: Arrays): Tensors {
   );
 }
 
+/** Reads float32 tensors out as plain arrays. */
 export function toWeights(tensors: Tensors): Weights {
   return Object.fromEntries(
     Object.entries(tensors).map(([name, tensor]) => [

@@ -46,6 +46,7 @@ export function minCllrOf({ positive, negative, positives, negatives }: Tally): 
 /** Odds of 9 to 1 make a probability of 90% from an even prior: enough for people to act on. */
 const STRONG_EVIDENCE = Math.log(9);
 
+/** The shares of different-speaker and of same-speaker trials that are taken for a match. */
 export interface MatchRates {
   /** The share of different-speaker trials that are given 9 to 1 or more for one speaker. */
   falseMatchRate: number;
@@ -66,6 +67,7 @@ export function matchRates(llrs: ArrayLike<number>, same: Labels): MatchRates {
   return { falseMatchRate: matches[0] / count[0], trueMatchRate: matches[1] / count[1] };
 }
 
+/** What `calibrationError` gives. */
 export interface CalibrationError {
   /** ECE: the mean gap between confidence and accuracy. */
   expected: number;
@@ -96,6 +98,7 @@ export function calibrationError(
   return { expected: sum(bins.map(({ share }, bin) => share * gaps[bin])), maximum: Math.max(...gaps) };
 }
 
+/** Trials of similar probability: what was predicted for them, and what was observed. */
 export interface ReliabilityBin {
   /** The mean probability in the bin. */
   predicted: number;

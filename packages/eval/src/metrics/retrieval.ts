@@ -7,6 +7,7 @@ export interface Placing {
   tied: number;
 }
 
+/** How high the right answer ranks: the mean reciprocal rank, and the recall at each k. */
 export interface RetrievalMeasures {
   queries: number;
   /** The mean of 1 / rank. */

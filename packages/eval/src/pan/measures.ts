@@ -6,6 +6,7 @@ import type { Labels } from '../metrics/ranking.js';
 /** 2020 counts a non-answer as "same" in F0.5u and leaves Brier out of `overall`. Later years agree with 2021. */
 export type PanEdition = 2020 | 2021 | 2022 | 2023;
 
+/** The measures of PAN's authorship verification task. */
 export interface PanMeasures {
   auc: number;
   c_at_1: number;

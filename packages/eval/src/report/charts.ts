@@ -8,6 +8,7 @@ export interface Placement {
   row?: string;
 }
 
+/** The title and scale of a chart's axis. */
 export interface ChartAxis {
   title: string;
   /** `ordinal` keeps the order of the data. The default is `linear` for numbers and `ordinal` for text. */
@@ -17,6 +18,7 @@ export interface ChartAxis {
   ticks?: readonly number[];
 }
 
+/** One point of a chart, with its interval if it has one. */
 export interface ChartPoint extends Placement {
   x: number | string;
   y: number;
@@ -25,6 +27,7 @@ export interface ChartPoint extends Placement {
   high?: number;
 }
 
+/** A chart's axes and size. */
 export interface ChartOptions {
   x: ChartAxis;
   y: ChartAxis;
@@ -76,6 +79,7 @@ function pointChart(points: readonly ChartPoint[], options: ChartOptions, mark: 
   return inPanels(values, layers, options);
 }
 
+/** The value of one metric at one step of training. */
 export interface TrainingPoint {
   /** The run or model. */
   series?: string;
@@ -92,6 +96,7 @@ export function trainingChart(points: readonly TrainingPoint[], stepTitle = 'Ste
   );
 }
 
+/** One cell of a heat map. */
 export interface MatrixCell extends Omit<Placement, 'series'> {
   x: string;
   y: string;

@@ -95,6 +95,7 @@ export function tableToLatex(table: ReportTable): string {
   ].join('\n');
 }
 
+/** A table as plain data. */
 export interface JsonTable {
   caption?: string;
   note?: string;

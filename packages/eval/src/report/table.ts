@@ -4,6 +4,7 @@
 export type TableCell =
   string | number | { value: number; interval?: { low: number; high: number } } | undefined;
 
+/** A column's heading, and how its numbers are shown. */
 export interface TableColumn {
   label: string;
   /** Neighbouring columns of one group share a heading. */
@@ -14,6 +15,7 @@ export interface TableColumn {
   digits?: number;
 }
 
+/** One row of a table. */
 export interface TableRow {
   /** Neighbouring rows of one group share a heading, and compete for best only with each other. */
   group?: string;

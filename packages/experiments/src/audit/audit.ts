@@ -14,6 +14,7 @@ import { type AuditTrial, aucByLevel, slicesOf } from './slices.js';
 import { topicOverlap } from './topic-overlap.js';
 import { topicPreference } from './topic-preference.js';
 
+/** The settings of an audit. */
 export interface AuditOptions extends BootstrapOptions, TaskOptions {
   /** The model behind the scores. Without it, the swap, the same-topic control and the layouts are skipped. */
   model?: Model;

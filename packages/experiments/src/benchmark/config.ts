@@ -9,8 +9,10 @@ import type { Locate } from './config-parts.js';
 import { type PanConfig, panSchema } from './pan/config.js';
 import { type SpeechConfig, speechSchema } from './speech/config.js';
 
+/** A checked benchmark, from `loadBenchmark`. */
 export type BenchmarkConfig = SpeechConfig | PanConfig;
 
+/** What `loadBenchmark` changes in a configuration. */
 export interface BenchmarkChanges {
   /** The corpus, in place of the config's `data`. */
   data?: readonly string[];

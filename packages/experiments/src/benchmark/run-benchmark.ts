@@ -18,6 +18,7 @@ import { planSpeech } from './speech/plan.js';
 /** Everything that either kind of benchmark writes besides its report. */
 const OUTPUTS = ['scores', 'trials', 'answers', 'answers.jsonl', 'truth.jsonl'];
 
+/** Where and how `runBenchmark` runs. */
 export interface BenchmarkOptions extends TaskOptions, Pick<InferenceOptions, 'device' | 'threads'> {
   out: string;
   /** By default, `cache` inside `out`. Benchmarks can share one. */
@@ -26,6 +27,7 @@ export interface BenchmarkOptions extends TaskOptions, Pick<InferenceOptions, 'd
   force?: boolean;
 }
 
+/** A benchmark's report and figures, and what it could not run. */
 export interface BenchmarkResult {
   /** The path of the HTML page. */
   report: string;

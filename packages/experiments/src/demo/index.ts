@@ -18,6 +18,7 @@ import { type ModelEvaluation, evaluateModel } from '../evaluate/index.js';
 import { stateOfTheUnionPassages } from './passages.js';
 import { DEMO_RECIPE } from './recipe.js';
 
+/** The settings of `runDemo`. */
 export interface DemoOptions extends TaskOptions {
   out: string;
   epochs?: number;
@@ -27,6 +28,7 @@ export interface DemoOptions extends TaskOptions {
   threads?: number;
 }
 
+/** Where the demo's corpus and run are, and how its model did. */
 export interface DemoResult {
   corpus: string;
   run: string;

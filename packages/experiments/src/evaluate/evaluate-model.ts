@@ -16,6 +16,7 @@ import { withLabels } from './trial-labels.js';
 
 const USUAL_LENGTHS = [25, 100, 400];
 
+/** What `evaluateModel` measures, and on which trials. */
 export interface ModelEvaluationOptions extends EvaluationOptions, HeldOutOptions {
   /** By default they are made from the corpus's test split. */
   trials?: readonly Trial[];

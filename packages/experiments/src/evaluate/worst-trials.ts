@@ -2,6 +2,7 @@
 import { InputError } from '@parlance/core';
 import type { Corpus, Document, ScoredTrial } from '@parlance/data';
 
+/** One of the trials that a model got most wrong. */
 export interface WorstTrial extends ScoredTrial {
   /** A miss is one speaker with a low score, and a false alarm two speakers with a high one. */
   kind: 'miss' | 'false alarm';

@@ -97,11 +97,13 @@ const sweepSchema = z.strictObject({
   slurm: slurmSchema.prefault({}),
 });
 
+/** A checked sweep file. */
 export interface SweepConfig extends z.output<typeof sweepSchema> {
   /** Where relative paths in the recipe and the settings start. */
   folder: string;
 }
 
+/** What each of a sweep's runs asks Slurm for. */
 export type SlurmSettings = z.output<typeof slurmSchema>;
 export type Distribution = z.output<typeof distributionSchema>;
 

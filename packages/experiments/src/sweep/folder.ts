@@ -37,6 +37,7 @@ export const SWEEP_FILES = {
   plan: 'sweep.json',
 } as const;
 
+/** A sweep's folder, and the plan that it holds. */
 export interface Sweep {
   folder: string;
   plan: SweepPlan;
@@ -67,10 +68,12 @@ export function pathsOf(
   };
 }
 
+/** Whether the folder holds a sweep's plan. */
 export function isSweepFolder(folder: string): boolean {
   return existsSync(join(folder, SWEEP_FILES.plan));
 }
 
+/** Reads the sweep that a folder holds. */
 export async function readSweep(folder: string): Promise<Sweep> {
   if (!isSweepFolder(folder))
     throw new InputError(

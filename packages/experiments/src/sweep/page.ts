@@ -23,6 +23,7 @@ const LOG_SPAN = 20;
 const MAX_CATEGORIES = 5;
 const MAX_CURVES = 10;
 
+/** The leaderboard as a table of text. */
 export function leaderboardCells(
   plan: SweepPlan,
   leaderboard: LeaderboardRow[],

@@ -32,6 +32,7 @@ export const planSchema = z.object({
   slurm: slurmSchema.prefault({}),
 });
 
+/** All that a sweep will train: its points, seeds and rungs. */
 export type SweepPlan = z.output<typeof planSchema>;
 
 /** One point with one seed. Output, flags and stored files call it a trial, which elsewhere is a pair of documents. */
@@ -55,6 +56,7 @@ export function formatSetting(value: unknown): string {
   return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
+/** A point's settings as one line of `key=value`. */
 export function describeSettings(settings: Assignments): string {
   return (
     Object.entries(settings)

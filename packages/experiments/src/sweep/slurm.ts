@@ -42,6 +42,7 @@ const submissionSchema = z.object({
 
 type Submission = z.output<typeof submissionSchema>;
 
+/** A task of a sweep that Slurm still has. */
 export interface SlurmTask {
   /** Such as 412_3. */
   id: string;
@@ -117,6 +118,7 @@ export async function queuedTasks(sweep: Sweep): Promise<SlurmTask[]> {
   });
 }
 
+/** Throws if Slurm still has tasks of this sweep. */
 export async function refuseWhileQueued(sweep: Sweep): Promise<void> {
   const { length } = await queuedTasks(sweep);
   if (length > 0)

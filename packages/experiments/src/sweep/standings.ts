@@ -4,6 +4,7 @@ import type { RunResult } from './folder.js';
 import { type SweepPlan, type SweepRun, runsOf } from './plan.js';
 import type { Assignments } from './points.js';
 
+/** One point of a sweep, with its mean score over the seeds. */
 export interface LeaderboardRow {
   rank: number;
   point: number;

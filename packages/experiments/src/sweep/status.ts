@@ -15,6 +15,7 @@ export interface SweepRunStatus extends SweepRun {
   log: string;
 }
 
+/** The state of each of a sweep's runs, and the leaderboard so far. */
 export interface SweepStatus {
   metric: string;
   /** Nothing is due, though some runs may have failed. */
@@ -23,6 +24,7 @@ export interface SweepStatus {
   trials: SweepRunStatus[];
 }
 
+/** Reads how far a sweep has come. */
 export async function sweepStatus(sweep: Sweep): Promise<SweepStatus> {
   const { plan } = sweep;
   const results = await readResults(sweep);

@@ -7,6 +7,7 @@ import { openPluginEncoder, pluginNetworkOf } from '../plugins/encoder.js';
 import { PLUGIN, type PluginOptions } from '../plugins/find.js';
 import { type CountingEncoder, ENCODERS } from './registry.js';
 
+/** Where a model runs, and the plugins that it needs. */
 export interface LoadOptions extends InferenceOptions, PluginOptions {
   /** Loaders by kind of encoder, in place of the built-in ones. */
   encoderLoaders?: Readonly<Record<string, EncoderLoader>>;

@@ -8,6 +8,7 @@ const SILENCED_FEATURES = 300;
 const REMAINDER = 'remainder';
 export const ABSENT = 'words and phrases that neither text has';
 
+/** What one feature adds to a pair's score. */
 export interface Contribution {
   /** The kind of feature: `words`, `phrases`, `spelling` or `habits`. What no feature accounts for is `remainder`. */
   view: string;

@@ -63,6 +63,7 @@ export function refuseModelOverwrite(folder: string, force: boolean | undefined)
   refuseOverwrite(folder, force);
 }
 
+/** Writes a model folder, atomically. It replaces an existing one only with `force`. */
 export async function saveModel(
   stored: StoredModel,
   folder: string,

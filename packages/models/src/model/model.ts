@@ -18,11 +18,13 @@ import { remainingTrimming, trimText } from './trimming.js';
 /** One speaker's utterances, or a document that holds them. */
 export type Text = Transcript | readonly string[];
 
+/** How a model treats the texts of one call. */
 export interface TextOptions extends TaskOptions {
   /** The text has been trimmed already. By default it is raw, and is trimmed as the training texts were. */
   trimmed?: boolean;
 }
 
+/** The score of two texts, and from a calibrated model the ratio and the probability. */
 export interface Comparison {
   /** Higher means same speaker. */
   score: number;

@@ -7,6 +7,7 @@ import type { Model } from './model.js';
 
 const TRIALS_BETWEEN_REPORTS = 256;
 
+/** The settings of `scoreTrials`. */
 export interface ScoreOptions extends TaskOptions {
   /** The prior of "same speaker" behind `probability`. By default, the calibration's. */
   prior?: number;

@@ -1,6 +1,7 @@
 // Measures a text in the terms in which a model records its training texts.
 import { wordsOf } from '../encoders/counting/tokens.js';
 
+/** A text's length and form, to compare with what a model has seen. */
 export interface TextProfile {
   words: number;
   utterances: number;

@@ -47,6 +47,7 @@ export interface Network {
   serve?(weights: Weights, options: InferenceOptions): Promise<Encoder>;
 }
 
+/** The training texts, and the randomness for an encoder's first weights. */
 export interface NetworkContext extends TaskOptions {
   corpus: Corpus;
   /** The training rows. */
@@ -55,6 +56,7 @@ export interface NetworkContext extends TaskOptions {
   random: Random;
 }
 
+/** What an encoder's `initialise` is given. */
 export interface EncoderContext extends NetworkContext {
   /** The trained encoder that this one starts from, if there is one. */
   from?: StoredPart;
@@ -80,6 +82,7 @@ export interface Start<Stored = unknown> {
   training?: Partial<Pick<Network, 'prepare' | 'forward'>> & { store?(trained: Weights): Weights };
 }
 
+/** A neural encoder: its settings, its first weights and its network. */
 export interface NetworkEncoder<Schema extends z.ZodType = z.ZodType, Stored = z.output<Schema>> {
   /** Checks the recipe's settings, and fills in their defaults. */
   settings: Schema;

@@ -9,6 +9,7 @@ export function filled(shape: number[], valueAt: (index: number) => number): Ten
   return { shape, values };
 }
 
+/** A weight of zeros, as for a bias. */
 export function zeros(shape: number[]): TensorData {
   return filled(shape, () => 0);
 }

@@ -20,6 +20,7 @@ export async function* trainingDocuments(
   }
 }
 
+/** Which tokens `buildVocabulary` keeps. */
 export interface VocabularyOptions {
   /** How many of the most frequent tokens are wanted. */
   size: number;

@@ -6,6 +6,7 @@ import { type Recordings, joinRecordings } from './sample.js';
 import type { Verification } from './verify.js';
 import { describeVerification } from './wording.js';
 
+/** The settings of `explanationPage`. */
 export interface ExplanationOptions extends TaskOptions {
   /** What to call the two sides, such as their file names. */
   names?: readonly [left: string, right: string];

@@ -9,6 +9,7 @@ import type { Model } from '@parlance/models';
 /** The raw utterances of one person, a list for each recording. */
 export type Recordings = readonly (readonly string[])[];
 
+/** How a transcript file is read, and whose speech is taken from it. */
 export interface SampleOptions extends TaskOptions {
   /**
    * The voice to take from dialogues: one name for all paths, or one for each path in order. With a single path,

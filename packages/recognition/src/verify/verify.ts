@@ -4,6 +4,7 @@ import type { Model } from '@parlance/models';
 import { type Recordings, joinRecordings } from './sample.js';
 import { isFarTooShort, textWarnings } from './text-warnings.js';
 
+/** The prior and the threshold of a decision. */
 export interface VerifyOptions extends TaskOptions {
   /** The probability of one speaker before the transcripts are read. By default, the calibration's. */
   prior?: number;
@@ -18,6 +19,7 @@ export interface SampleSize {
   words: number;
 }
 
+/** The decision on two samples, and the evidence for it. */
 export interface Verification {
   decision: 'same' | 'different' | 'undecided';
   /** Why that is the decision. */

@@ -10,6 +10,7 @@ export interface VerificationText {
   caveat: string;
 }
 
+/** Puts a verification into plain sentences. */
 export function describeVerification(result: Verification): VerificationText {
   const { decision, reason, score, llr, prior, probability } = result;
   const evidence: [string, string][] =

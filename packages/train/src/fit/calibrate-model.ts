@@ -16,6 +16,7 @@ import { normalised, rewritten } from '../data/corpus-views.js';
 import { drawnTrials, givenTrials } from '../data/trial-set.js';
 import { hashSpeakers } from './training-record.js';
 
+/** The trials that `calibrateModel` fits on, and its settings. */
 export interface CalibrateOptions extends TaskOptions, Partial<CalibrationSettings> {
   /** By default, trials are drawn from `split`. */
   trials?: readonly Trial[];
@@ -25,6 +26,7 @@ export interface CalibrateOptions extends TaskOptions, Partial<CalibrationSettin
   allowSeen?: boolean;
 }
 
+/** Fits a model's calibration anew on a corpus, and leaves its encoder and scorer as they are. */
 export async function calibrateModel(
   model: Model,
   corpus: Corpus,

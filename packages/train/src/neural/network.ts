@@ -4,6 +4,7 @@ import type { StoredPart, Transcript } from '@parlance/models';
 import type { Draw } from '@parlance/models/plugin';
 import type { Dropout } from './dropout.js';
 
+/** What the forward function of an `ops.tf` encoder is given. */
 export interface ForwardPass {
   ops: Ops;
   weights: Tensors;

@@ -19,12 +19,14 @@ import { type Recipe, recipeSchema } from './schema.js';
 const BUILT_IN_FOLDER = fileURLToPath(new URL('../../recipes', import.meta.url));
 const MAX_FILES = 200;
 
+/** What `loadRecipe` changes in a recipe, and where its paths start. */
 export interface RecipeOptions {
   set?: Overrides;
   /** The folder that a relative path in `source` or `set` starts from. A path in a file starts from that file. */
   relativeTo?: string;
 }
 
+/** The names of the recipes that ship with Parlance. */
 export function builtInRecipes(): string[] {
   const files = readdirSync(BUILT_IN_FOLDER).map((file) => parse(file));
   return files

@@ -19,6 +19,7 @@ export const mlpShape = {
   patience: z.int().min(1).default(11).describe('Stop after this many epochs without progress.'),
 };
 const settingsSchema = z.object(mlpShape);
+/** The settings of `fitMlpScorer`. */
 export type MlpOptions = TaskOptions &
   z.input<typeof settingsSchema> & {
     seed?: number;
