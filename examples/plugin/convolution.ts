@@ -1,9 +1,8 @@
-// A convolution over words, pooled by its mean and its maximum.
+// A convolution over words, averaged over the text.
 import {
   buildVocabulary,
   defineEncoder,
   glorot,
-  maskedMax,
   maskedMean,
   padSequences,
   tokenise,
@@ -25,7 +24,7 @@ const convolution = defineEncoder({
       words: uniform([vocabulary.length + 1, size], 0.5, context.random), // Row 0 is any other word.
       'convolution.kernel': glorot([3, size, size], context.random),
       'convolution.bias': zeros([size]),
-      'head.kernel': glorot([2 * size, size], context.random),
+      'head.kernel': glorot([size, size], context.random),
       'head.bias': zeros([size]),
     };
     return { weights, files: { 'words.json': JSON.stringify(vocabulary) } };
@@ -51,9 +50,10 @@ const convolution = defineEncoder({
       },
       forward({ ops, weights, inputs: { ids, mask }, dropout }) {
         const words = ops.mul(ops.gather(weights.words, ids), ops.expandDims(mask, 2)); // [documents, tokens, size]
-        const found = ops.relu(ops.conv1d(words, weights['convolution.kernel'], weights['convolution.bias']));
-        const pooled = ops.concat([maskedMean(ops, found, mask), maskedMax(ops, found, mask)], 1);
-        return ops.dense(dropout.apply(pooled, 0.1), weights['head.kernel'], weights['head.bias']);
+        const dropped = dropout.apply(words, 0.1);
+        const found = ops.conv1d(dropped, weights['convolution.kernel'], weights['convolution.bias']);
+        const pooled = maskedMean(ops, ops.relu(found), mask); // [documents, size]
+        return ops.dense(pooled, weights['head.kernel'], weights['head.bias']);
       },
     };
   },

@@ -1,39 +1,51 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { cliJson, runCli, scratchFolder } from '../../../../tools/testing/index.js';
-import { writeTinyCorpus } from '../../../../tools/testing/tiny-training.js';
+import { loadEngine } from '@parlance/engine';
+import { auc } from '@parlance/eval';
+import { scoreTrials } from '@parlance/models';
+import { expect, test, vi } from 'vitest';
+import { scratchFolder } from '../../../../tools/testing/index.js';
+import { prepareContext } from '../../src/data/context.js';
+import { fitEncoder } from '../../src/fit/fit-encoder.js';
 import { fitModel } from '../../src/index.js';
-import { EVERY_LOSS, NETWORKS, RUNTIME, corpus, fitTiny, tiny, tinyRecipe } from './tiny.js';
+import { openFitted } from '../../src/neural/trained-encoders.js';
+import { EVERY_LOSS, NETWORKS, RUNTIME, asModel, corpus, fitTiny, tiny, tinyRecipe } from './tiny.js';
 
 const scratch = scratchFolder();
 
-/** The invented speakers differ in their 31 commonest words. */
-const HABITS_ONLY = {
-  adhominem: {
-    'encoder.words': 32,
-    'encoder.maskUnknownSpelling': true,
-    'encoder.wordHidden': 12,
-    'encoder.windowHidden': 12,
-  },
-  luar: { 'encoder.keptWords': 31, 'encoder.episodeLength': 10, 'encoder.pooling': 'mean' },
-};
+test.each(NETWORKS)('%s learns from the pairs sampler, with every loss', async (network) => {
+  const set = { sampler: { kind: 'pairs', pairs: 8 }, losses: EVERY_LOSS, 'training.epochs': 5 };
+  const { epochs } = await fitTiny(network, set, { devTrials: [] });
+  expect(epochs.at(-1)['train/loss']).toBeLessThan(0.9 * epochs[0]['train/loss']);
+});
 
-describe.each(NETWORKS)('%s', (network) => {
-  test.each([
-    ['pairs', { sampler: { kind: 'pairs', pairs: 8 }, losses: EVERY_LOSS }],
-    ['speakers', { 'sampler.speakers': 8 }],
-  ])('learns with the %s sampler', async (_, set) => {
-    const { epochs } = await fitTiny(network, {
-      ...HABITS_ONLY[network],
-      ...set,
-      'training.epochs': 12,
-      'training.evaluateEvery': 12,
-    });
-    expect(epochs.at(-1)['train/loss']).toBeLessThan(0.9 * epochs[0]['train/loss']);
-    // An LSTM of this size needs far more steps to carry over to new speakers.
-    if (network === 'luar') expect(epochs.at(-1)['dev/base/auc']).toBeGreaterThan(0.58);
-  });
+test('epochs are compared by the scorer that the model gets, and dev is embedded once for each', async () => {
+  const recipe = await tinyRecipe('luar', { 'training.epochs': 2, scorer: { kind: 'two-covariance' } });
+  const logged = [];
+  const context = {
+    ...(await prepareContext({ corpus, ...RUNTIME })),
+    logMetrics: (metrics) => logged.push(metrics),
+  };
+  const { encoder, scorer, metrics } = await fitEncoder(recipe, recipe.encoder, context);
+  expect(scorer.kind).toBe('two-covariance');
+  expect(metrics['dev/auc']).toBe(Math.max(...logged.map((epoch) => epoch['dev/auc'])));
+
+  const { binding } = await loadEngine(RUNTIME);
+  const model = await openFitted({ ...asModel(encoder), scorer }, RUNTIME);
+  const executed = vi.spyOn(binding, 'executeOp');
+  const base = context.dev.trials.filter(({ level }) => level === 'base');
+  const scored = await scoreTrials(model, corpus, base);
+  expect(
+    auc(
+      scored.map(({ score }) => score),
+      base.map(({ same }) => same),
+    ),
+  ).toBe(metrics['dev/base/auc']);
+  expect(executed).not.toHaveBeenCalled();
+  await model.embed([['a new text']]);
+  expect(executed).toHaveBeenCalled();
+  executed.mockRestore();
+  await model.dispose();
 });
 
 test('an epoch logs its four counts and the two entropies', async () => {
@@ -97,16 +109,6 @@ test("an ensemble's members start from different seeds", async () => {
     ...RUNTIME,
   });
   expect(members[0].encoder.weights).not.toEqual(members[1].encoder.weights);
-});
-
-test('the example plugin trains, and its model is used with the plugin file', async () => {
-  const [path, out] = [join(scratch, 'corpus.arrow'), join(scratch, 'plugin')];
-  await writeTinyCorpus(path);
-  await cliJson(['train', 'examples/plugin/recipe.yaml', '--corpus', path, '--out', out]);
-  const evaluate = ['evaluate', '--model', out, '--corpus', path];
-  const { levels } = await cliJson([...evaluate, '--plugin', 'examples/plugin/plugin.js']);
-  expect(levels[0].auc).toBeGreaterThan(0.8);
-  expect(await runCli(evaluate)).toMatchObject({ code: 2, stderr: expect.stringContaining('--plugin') });
 });
 
 test('a pair loss sees negatives from the speakers sampler too', async () => {

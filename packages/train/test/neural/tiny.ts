@@ -27,6 +27,18 @@ const ENCODERS = {
 
 export const NETWORKS = Object.keys(ENCODERS);
 
+/** The manual's plugin. It can be named wherever a built-in network can. */
+export const CONVOLUTION = 'examples/plugin/convolution.ts';
+const PLUGIN_RECIPE = {
+  plugins: [CONVOLUTION],
+  encoder: { kind: 'plugin', name: 'convolution', settings: { size: 8, crop: 32 } },
+};
+
+export function asModel(encoder) {
+  const scorer = { kind: 'cosine', settings: {}, weights: {}, files: {} };
+  return { name: 'tiny', trimming: { skipUtterances: 0 }, normalisation: 'none', encoder, scorer };
+}
+
 export const WITHOUT_DROPOUT = {
   adhominem: { 'encoder.dropout': { characters: 0, lstm: 0, attention: 0, metric: 0 } },
   luar: { 'encoder.dropout': 0 },
@@ -54,7 +66,7 @@ export function trainingCorpus(given) {
 export function tinyRecipe(network, set = {}) {
   return loadRecipe(
     {
-      encoder: ENCODERS[network],
+      ...(network === 'convolution' ? PLUGIN_RECIPE : { encoder: ENCODERS[network] ?? { kind: network } }),
       sampler: { kind: 'speakers', speakers: 4 },
       losses: { supcon: { temperature: 0.1 } },
       optimiser: { learningRate: 0.01 },
