@@ -1,5 +1,6 @@
 // Counts the spoken views. Each distinct word is looked at once, and runs of words are looked up as numbers.
 import { spokenWords } from '@parlance/data';
+import { RunColumns } from './run-columns.js';
 import {
   MASK,
   type PatternView,
@@ -15,6 +16,10 @@ const REMEMBERED_WORDS = 100_000;
 const OTHER = 0;
 
 interface KnownWord {
+  /** One string for all uses of the word, which makes them quick to compare. */
+  text: string;
+  /** Its uses in the text that is being counted. */
+  uses: number;
   number: number;
   isFunction: boolean;
   /** The columns of its terms in the word views, and for each view the number of its terms, known or not. */
@@ -37,12 +42,11 @@ export function spokenTally(
       if (!numbers.has(word)) numbers.set(word, numbers.size + 1);
     }
   });
-  const base = numbers.size + 1;
   const runColumns = views.map(({ columns }, index) => {
-    const keyOf = (term: string): number =>
-      term.split(' ').reduce((key, word) => key * base + numbers.get(word)!, 0);
-    return new Map(
-      'runs' in definitions[index] ? [...columns].map(([term, column]) => [keyOf(term), column]) : [],
+    const terms = 'runs' in definitions[index] ? [...columns] : [];
+    return new RunColumns(
+      terms.map(([term, column]) => [term.split(' ').map((word) => numbers.get(word)!), column]),
+      numbers.size + 1,
     );
   });
 
@@ -50,60 +54,50 @@ export function spokenTally(
   const learn = (word: string): KnownWord => {
     const terms = definitions.map((view) => ('ofWord' in view ? view.ofWord(word) : []));
     const entry = {
+      // A copy, because a slice of a string keeps the whole document in memory.
+      text: Buffer.from(word).toString(),
+      uses: 0,
       number: numbers.get(word) ?? OTHER,
       isFunction: functionWords.has(word),
       columns: terms.flatMap((own, index) => own.flatMap((term) => views[index].columns.get(term) ?? [])),
       totals: terms.map(({ length }) => length),
     };
     if (known.size >= REMEMBERED_WORDS) known.clear();
-    // A copy, because a slice of a string keeps the whole document in memory.
-    known.set(Buffer.from(word).toString(), entry);
+    known.set(entry.text, entry);
     return entry;
   };
 
   return (utterances, counts, totals) => {
     const words = spokenWords(utterances);
     const streams = { words: [] as number[], masked: [] as number[], function: [] as number[] };
-    for (const word of words) {
-      const { number, isFunction, columns, totals: own } = known.get(word) ?? learn(word);
-      for (const column of columns) counts[column]++;
-      for (let view = 0; view < own.length; view++) totals[view] += own[view];
-      streams.words.push(number);
-      streams.masked.push(isFunction ? number : OTHER + 1);
-      if (isFunction) streams.function.push(number);
+    const distinct: KnownWord[] = [];
+    for (let place = 0; place < words.length; place++) {
+      const word = known.get(words[place]) ?? learn(words[place]);
+      if (word.uses++ === 0) distinct.push(word);
+      words[place] = word.text;
+      streams.words.push(word.number);
+      streams.masked.push(word.isFunction ? word.number : OTHER + 1);
+      if (word.isFunction) streams.function.push(word.number);
+    }
+    for (const word of distinct) {
+      for (const column of word.columns) counts[column] += word.uses;
+      for (let view = 0; view < totals.length; view++) totals[view] += word.uses * word.totals[view];
+      word.uses = 0;
     }
     definitions.forEach((view, index) => {
       if ('runs' in view) {
         for (const size of view.runs)
-          totals[index] += countRuns(streams[view.of], size, base, runColumns[index], counts);
+          totals[index] += runColumns[index].count(streams[view.of], size, counts);
       } else if ('patterns' in view) {
-        const { columns } = views[index];
-        view.patterns(words, functionWords, (term) => {
-          totals[index]++;
-          const column = columns.get(term);
-          if (column !== undefined) counts[column]++;
+        const uses = new Int32Array(view.terms.length);
+        view.patterns(words, functionWords, (term) => uses[term]++);
+        uses.forEach((count, term) => {
+          totals[index] += count;
+          const column = views[index].columns.get(view.terms[term]);
+          if (column !== undefined) counts[column] += count;
         });
       }
     });
     return words.length;
   };
-}
-
-/** Gives the number of runs, known or not. */
-function countRuns(
-  stream: readonly number[],
-  size: number,
-  base: number,
-  columns: ReadonlyMap<number, number>,
-  counts: Float32Array,
-): number {
-  for (let first = 0; first + size <= stream.length; first++) {
-    // A leading zero would make the key that of a shorter run.
-    if (stream[first] === OTHER) continue;
-    let key = 0;
-    for (let next = 0; next < size; next++) key = key * base + stream[first + next];
-    const column = columns.get(key);
-    if (column !== undefined) counts[column]++;
-  }
-  return Math.max(stream.length - size + 1, 0);
 }

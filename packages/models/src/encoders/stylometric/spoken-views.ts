@@ -10,11 +10,20 @@ const RECURRENCE_BINS = [24, 14, 8, 5, 4, 3, 2, 1];
 const RUN_NAMES = ['word', 'pair', 'triple'];
 
 /** For each size of run, and each distance up to the farthest. Distance 0 is a run that has not come before. */
-const RECURRENCE_TERMS = RUN_NAMES.map((name) =>
+const RECURRENCE_TERMS = RUN_NAMES.flatMap((name) =>
   Array.from({ length: FARTHEST_RECURRENCE + 1 }, (_, distance) =>
     distance ? `${name} again after ${RECURRENCE_BINS.find((least) => distance >= least)}` : `new ${name}`,
   ),
 );
+
+/** After the first two, one of each kind for each length of what was broken off. */
+const RESTART_TERMS = [
+  'fluent',
+  'word twice',
+  ...Array.from({ length: LONGEST_RESTART }, (_, place) =>
+    ['restart', 'short word extended'].map((what) => `${what} after ${place + 1}`),
+  ).flat(),
+];
 
 /** Runs of these sizes, from all words, from the words with all but the function words masked, or from those alone. */
 export interface RunView {
@@ -27,12 +36,13 @@ export interface WordView {
   ofWord: (word: string) => string[];
 }
 
-/** Terms that follow from the order of the words. */
+/** Terms that follow from the order of the words. `add` is given their places in `terms`. */
 export interface PatternView {
+  terms: readonly string[];
   patterns: (
     words: readonly string[],
     functionWords: ReadonlySet<string>,
-    add: (term: string) => void,
+    add: (term: number) => void,
   ) => void;
 }
 
@@ -40,8 +50,8 @@ export const SPOKEN_VIEWS = {
   words: { ofWord: (word) => [word] },
   pairs: { runs: [2], of: 'words' },
   frames: { runs: [2, 3], of: 'masked' },
-  disfluencies: { patterns: restarts },
-  recurrences: { patterns: recurrences },
+  disfluencies: { terms: RESTART_TERMS, patterns: restarts },
+  recurrences: { terms: RECURRENCE_TERMS, patterns: recurrences },
   characters: {
     ofWord: (word) => (word.length > 1 ? characterGrams(` ${word} `, CHARACTER_GRAM) : [` ${word} `]),
   },
@@ -54,21 +64,18 @@ export type SpokenView = keyof typeof SPOKEN_VIEWS;
 function restarts(
   words: readonly string[],
   functionWords: ReadonlySet<string>,
-  add: (term: string) => void,
+  add: (term: number) => void,
 ): void {
   for (let index = 1; index < words.length; index++) {
     const [before, word] = [words[index - 1], words[index]];
-    if (!word.startsWith(before)) add('fluent');
-    else if (word === before) add('word twice');
-    else {
-      const what = functionWords.has(before) ? 'short word extended' : 'restart';
-      add(`${what} after ${Math.min(before.length, LONGEST_RESTART)}`);
-    }
+    if (!word.startsWith(before)) add(0);
+    else if (word === before) add(1);
+    else add(2 * Math.min(before.length, LONGEST_RESTART) + Number(functionWords.has(before)));
   }
 }
 
 /** How soon each word, pair and triple comes back. */
-function recurrences(words: readonly string[], _: unknown, add: (term: string) => void): void {
+function recurrences(words: readonly string[], _: unknown, add: (term: number) => void): void {
   const lastSeen = new Map<string, number>();
   // For each place, the one before it that has the same word, or -1.
   const earlier = new Int32Array(words.length);
@@ -77,9 +84,9 @@ function recurrences(words: readonly string[], _: unknown, add: (term: string) =
     lastSeen.set(words[index], index);
     let place = earlier[index];
     for (let size = 1; size <= RUN_NAMES.length && size <= index + 1; size++) {
-      const isNear = (): boolean => place >= size - 1 && index - place <= FARTHEST_RECURRENCE;
-      while (isNear() && !endsAlike(words, place, index, size)) place = earlier[place];
-      add(RECURRENCE_TERMS[size - 1][isNear() ? index - place : 0]);
+      const first = Math.max(size - 1, index - FARTHEST_RECURRENCE);
+      while (place >= first && !endsAlike(words, place, index, size)) place = earlier[place];
+      add((size - 1) * (FARTHEST_RECURRENCE + 1) + (place >= first ? index - place : 0));
     }
   }
 }
@@ -99,7 +106,7 @@ export function spokenTerms(
   if ('ofWord' in view) return words.flatMap(view.ofWord);
   const terms: string[] = [];
   if ('patterns' in view) {
-    view.patterns(words, functionWords, (term) => terms.push(term));
+    view.patterns(words, functionWords, (term) => terms.push(view.terms[term]));
     return terms;
   }
   const stream = {
