@@ -36,9 +36,26 @@ export const MODEL_RECIPES = {
   plugin,
 };
 
-export const PAUSED_RUNS = {
+const withEncoder = <Recipe extends { encoder: object }>(recipe: Recipe, changes: object): Recipe => ({
+  ...recipe,
+  encoder: { ...recipe.encoder, ...changes },
+});
+
+/** Their dropout masks are no longer the release's, so they resume, but not to its losses. */
+export const DROPOUT_RUNS = {
   adhominem: { recipe: adhominem, corpus: 'hosted.arrow' },
   luar: { recipe: luar, corpus: 'hosted.arrow' },
+};
+
+export const PLAIN_RUNS = {
+  'plain-adhominem': {
+    recipe: {
+      ...withEncoder(adhominem, { dropout: { characters: 0, lstm: 0, attention: 0, metric: 0 } }),
+      losses: { contrastive: {}, bce: {}, bayes: { dropout: 0 } },
+    },
+    corpus: 'hosted.arrow',
+  },
+  'plain-luar': { recipe: withEncoder(luar, { dropout: 0 }), corpus: 'hosted.arrow' },
   plugin: { recipe: { ...plugin, plugins: ['../plugin.js'] }, corpus: 'calls.arrow' },
 };
 

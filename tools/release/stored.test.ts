@@ -11,7 +11,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { cliJson, scratchFolder } from '../testing/index.js';
 import { FIXTURES, JSON_COMMANDS, PLACEHOLDER, copyRelocated } from './fixtures.js';
 import { fieldsOf } from './flag-breaks.js';
-import { PAUSED_RUNS } from './recipes.js';
+import { DROPOUT_RUNS, PLAIN_RUNS } from './recipes.js';
 
 const folder = scratchFolder();
 const at = (...names: string[]) => join(folder, ...names);
@@ -90,20 +90,43 @@ describe('runs', () => {
     expect((await resume('finished', at('finished'), 'hosted.arrow')).metrics).toEqual(summary);
   });
 
-  test.each(Object.entries(PAUSED_RUNS))(
-    'a paused %s goes on with the batches it would have had',
+  /** The metrics of the step after the pause, here and in the release's unbroken run. */
+  async function secondStep(name: string, corpus: string) {
+    const out = at('paused', name);
+    const [before] = await readMetrics(out);
+    expect((await resume(name, out, corpus as keyof typeof corpora)).status).toBe('finished');
+    const metrics = await readMetrics(out);
+    expect(metrics[0]).toEqual(before);
+    const lines = readFileSync(at('unbroken', `${name}.jsonl`), 'utf8')
+      .trim()
+      .split('\n');
+    const [resumed, unbroken] = [metrics, lines.map((line) => JSON.parse(line))].map(
+      (rows) => rows.find(({ step }) => step === 2).values,
+    );
+    return { resumed, unbroken };
+  }
+  const nearOnly = (values: Record<string, number>, pattern: RegExp) => {
+    const keys = Object.keys(values).filter((key) => pattern.test(key));
+    expect(keys.length).toBeGreaterThan(0);
+    return Object.fromEntries(keys.map((key) => [key, near(values[key])]));
+  };
+
+  test.each(Object.entries(PLAIN_RUNS))(
+    'a paused %s goes on with the batches and losses it would have had',
     async (name, { corpus }) => {
-      const out = at('paused', name);
-      expect((await resume(name, out, corpus as keyof typeof corpora)).status).toBe('finished');
-      const lines = readFileSync(at('unbroken', `${name}.jsonl`), 'utf8')
-        .trim()
-        .split('\n');
-      const unbroken = lines.map((line) => JSON.parse(line)).find(({ step }) => step === 2).values;
-      const training = Object.keys(unbroken).filter((key) => /^(train|sampler)\//.test(key));
-      expect(training).toContain('train/loss');
-      expect((await readMetrics(out)).find(({ step }) => step === 2)!.values).toMatchObject(
-        Object.fromEntries(training.map((key) => [key, near(unbroken[key])])),
-      );
+      const { resumed, unbroken } = await secondStep(name, corpus);
+      expect(unbroken).toHaveProperty(['train/loss']);
+      expect(resumed).toMatchObject(nearOnly(unbroken, /^(train|sampler)\//));
+    },
+  );
+
+  test.each(Object.entries(DROPOUT_RUNS))(
+    'a paused %s with dropout goes on to the end, with the batches it would have had',
+    async (name, { corpus }) => {
+      const { resumed, unbroken } = await secondStep(name, corpus);
+      expect(resumed).toMatchObject(nearOnly(unbroken, /^sampler\/|^train\/learning/));
+      expect(resumed['train/loss']).toBeGreaterThan(0);
+      expect((await readModel(at('paused', name))).encoder.kind).toBe(name);
     },
   );
 });

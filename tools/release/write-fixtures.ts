@@ -9,7 +9,7 @@ import { inventedCorpus } from '../testing/invented-corpus.js';
 import { describeTypes } from './api-types.js';
 import { FIXTURES, JSON_COMMANDS, PLACEHOLDER, copyRelocated, entryPoints } from './fixtures.js';
 import { describeCommands, fieldsOf } from './flag-breaks.js';
-import { MODEL_RECIPES, PAUSED_RUNS, PLUGIN } from './recipes.js';
+import { DROPOUT_RUNS, MODEL_RECIPES, PLAIN_RUNS, PLUGIN } from './recipes.js';
 
 const PACKAGES = ['core', 'data', 'engine', 'eval', 'experiments', 'models', 'tracking', 'train'];
 const TRIALS_KEPT = 12;
@@ -78,7 +78,7 @@ function writeModels(): void {
 function writeRuns(): void {
   write('recipes/finished.yaml', MODEL_RECIPES.tfidf);
   parlance('train recipes/finished.yaml --corpus hosted.arrow --out finished --threads 1');
-  for (const [name, { recipe, corpus }] of Object.entries(PAUSED_RUNS)) {
+  for (const [name, { recipe, corpus }] of Object.entries({ ...DROPOUT_RUNS, ...PLAIN_RUNS })) {
     write(`recipes/${name}.yaml`, recipe);
     const train = `train recipes/${name}.yaml --corpus ${corpus} --threads 1`;
     parlance(`${train} --out paused/${name} --stop-after-epoch 1`);
