@@ -15,6 +15,7 @@ import { Checksum } from '@parlance/core/internal';
 import type { Weights } from '@parlance/engine';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { z } from 'zod';
+import { CARD_FILE, MODEL_FILE, WEIGHTS_FILE, partFilesSchema } from '../file-names.js';
 import type { StoredPart } from '../parts.js';
 import { encodeSafetensors, readSafetensors } from '../safetensors.js';
 import { modelCard } from './card.js';
@@ -22,21 +23,14 @@ import { type StoredModel, descriptionSchema } from './description.js';
 
 const FORMAT = 'parlance-model';
 const FORMAT_VERSION = 2;
-export const MODEL_FILE = 'model.json';
-const WEIGHTS_FILE = 'weights.safetensors';
-const CARD_FILE = 'README.md';
 const MAX_TEXT_FILE_BYTES = 256 << 20;
 export const MAX_MEMBERS = 32;
 export const MAX_MEMBER_DEPTH = 3;
 
-const fileName = z
-  .string()
-  .regex(/^\w[\w.-]*$/, 'must be a plain file name')
-  .refine((name) => ![MODEL_FILE, WEIGHTS_FILE, CARD_FILE, 'members'].includes(name), 'is a reserved name');
 const partSchema = z.object({
   kind: z.string(),
   settings: z.record(z.string(), z.unknown()),
-  files: z.array(fileName).max(64),
+  files: partFilesSchema,
 });
 const manifestSchema = descriptionSchema
   .extend({

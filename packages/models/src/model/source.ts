@@ -6,9 +6,10 @@ import { InputError } from '@parlance/core';
 import { isPublishedFolder } from '../encoders/transformer/backbone.js';
 import { readPublishedModel } from '../encoders/transformer/pretrained.js';
 import { checkPublished } from '../encoders/transformer/published.js';
+import { MODEL_FILE } from '../file-names.js';
 import { fetchHubFolder, isHubSource } from '../hub/download.js';
 import type { StoredModel } from './description.js';
-import { MODEL_FILE, isModelFolder, readModelFolder } from './folder.js';
+import { isModelFolder, readModelFolder } from './folder.js';
 import type { LoadOptions } from './load.js';
 
 /** The name of the model that ships with Parlance. */

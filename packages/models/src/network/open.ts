@@ -1,5 +1,5 @@
 // Turns a stored network into an encoder, which embeds texts of similar length together.
-import { type TaskOptions, checkSettings, range, reportProgress, sum } from '@parlance/core';
+import { InputError, type TaskOptions, checkSettings, range, reportProgress, sum } from '@parlance/core';
 import type { Weights } from '@parlance/engine';
 import { type Session, openSession } from '@parlance/engine/network';
 import type { Encoder, InferenceOptions, StoredPart, Transcript } from '../parts.js';
@@ -67,6 +67,11 @@ async function embed(
     const { vector } = await session.run(network.prepare(batch.map((index) => transcripts[index])), [
       'vector',
     ]);
+    if (!vector.values.every(Number.isFinite)) {
+      throw new InputError(
+        'The encoder gave a vector that is not finite. Look in its forward pass for a division by zero, or a log or root of a negative number.',
+      );
+    }
     batch.forEach(
       (index, row) => (vectors[index] = vector.values.slice(row * dimension, (row + 1) * dimension)),
     );

@@ -1,7 +1,16 @@
 // A plugin's encoder is defined as a built-in one is. It only gets more checks, and better error messages.
+import { InputError } from '@parlance/core';
 import type { Network, NetworkEncoder } from '../network/definition.js';
 import { networkOf, openNetwork } from '../network/open.js';
 import type { Encoder, InferenceOptions, StoredPart, Transcript } from '../parts.js';
+import {
+  type Problems,
+  inputProblems,
+  missingFunctions,
+  networkProblems,
+  outputProblems,
+  startProblems,
+} from './contract.js';
 import { withPluginLines } from './errors.js';
 import { type FoundPart, type PluginOptions, findStoredPart } from './find.js';
 
@@ -17,20 +26,40 @@ export function isPortable(network: Network): boolean {
   return network.inputs !== undefined;
 }
 
-/** The definition, with errors that name the plugin's line. */
+/** The definition, with checks on what it gives, and with errors that name the plugin's line. */
 export function guardedEncoder({ part, plugin }: FoundPart<NetworkEncoder>): NetworkEncoder {
+  const refuse = ([problem]: Problems): void => {
+    if (problem) throw new InputError(`The encoder in ${plugin.path} ${problem}.`);
+  };
+  refuse(missingFunctions(part, ['architecture']));
   const architecture = withPluginLines(plugin, part.architecture.bind(part));
   return {
     ...part,
-    initialise: withPluginLines(plugin, (...args) => part.initialise(...args)),
+    async initialise(...args) {
+      refuse(missingFunctions(part, ['initialise']));
+      const start = await withPluginLines(plugin, part.initialise.bind(part))(...args);
+      refuse(startProblems(start));
+      return start;
+    },
     async architecture(...args) {
       const network = await architecture(...args);
+      refuse(networkProblems(network));
+      const prepare = withPluginLines(plugin, network.prepare.bind(network));
+      const forward = withPluginLines(plugin, network.forward.bind(network));
       // Each is named, because a copy of a class's instance would lack its methods and getters.
       return {
         ...network,
         dimension: network.dimension,
-        prepare: withPluginLines(plugin, network.prepare.bind(network)),
-        forward: withPluginLines(plugin, network.forward.bind(network)),
+        prepare(transcripts, draw) {
+          const arrays = prepare(transcripts, draw);
+          refuse(inputProblems(network, arrays, transcripts.length));
+          return arrays;
+        },
+        forward(pass) {
+          const result = forward(pass);
+          refuse(outputProblems(network, result));
+          return result;
+        },
         unreadWords: network.unreadWords?.bind(network),
         attention: network.attention?.bind(network),
       };

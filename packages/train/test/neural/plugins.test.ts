@@ -75,6 +75,31 @@ test.each([
   expect(error.message).toMatch(new RegExp(`plugin\\.ts:${line}: .*${cause}`));
 });
 
+test.each([
+  ['architecture(', 'architectur(', /needs a function called architecture/],
+  ['prepare(', 'prepar(', /needs a function called prepare/],
+  [
+    "'head.bias': zeros([size])",
+    "'head.bias': { ...zeros([3]), shape: [size] }",
+    /"head.bias" 3 values for the shape \[8\]/,
+  ],
+  ['files: {', "files: { 'model.json': '',", /cannot keep "model.json", which is a reserved name/],
+  ['dimension: size', 'dimension: size + 1', /dimension 9, and forward gives \[documents, 8\]/],
+  ['return ops.dense(', 'ops.dense(', /must return its vectors/],
+  ["mask: { type: 'float32'", "mask: { type: 'int32'", /"mask" as int32, so prepare must give .* Int32Array/],
+  [
+    'padSequences(crops, crop)',
+    '{ ids: padSequences(crops).ids }',
+    /input "mask", and prepare does not give it/,
+  ],
+  ['padSequences(crops,', 'padSequences(crops.slice(1),', /here \[8, 32\], and prepare gives \[7, 32\]/],
+])('%s written as %s is refused before any step, with the cause', async (before, after, cause) => {
+  const error = await fitTiny('convolution', { plugins: changed(before, after) }).catch((error) => error);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toMatch(/^The encoder in .*plugin\.ts /);
+  expect(error.message).toMatch(cause);
+});
+
 test("a misspelt setting is refused by the plugin's own schema", async () => {
   await expect(tiny('convolution', { 'encoder.settings.sise': 3 })).rejects.toThrow(/convolution.*sise/s);
 });
@@ -91,6 +116,12 @@ test('an encoder that lets padding in is noticed, and no vector depends on its b
   expect(warnings).toEqual([expect.stringContaining('embedded alone')]);
   const [[alone], [together]] = [await model.embed([['yeah']]), await model.embed([['yeah'], documents[0]])];
   expect(largestGap(alone, together)).toBe(0);
+});
+
+test('a vector that is not finite is refused, and never scored', async () => {
+  const plugins = changed('ops.relu(found)', 'ops.log(found)');
+  const { encoder } = await fitTiny('convolution', { plugins, 'training.epochs': 0 }, { devTrials: [] });
+  await expect(openModel(asModel(encoder), { plugins, ...RUNTIME })).rejects.toThrow(/not finite/);
 });
 
 test('a plugin for ops.tf trains with its own loss and sampler, and cannot be exported', async () => {
