@@ -6,6 +6,7 @@ import { PLUGIN, loadPlugins, rowsOfTrials, withPluginLines } from '@parlance/mo
 import type { FitContext } from '../data/context.js';
 import { drawnTrials, givenTrials, pairKey, sampleTrials } from '../data/trial-set.js';
 import { sampleSpeakers, speakerKey } from '../data/vocabulary.js';
+import { isTrainedHere } from '../neural/trained-encoders.js';
 import { pluginPart } from '../parts.js';
 import type { ScorerContext, ScorerFitter } from '../scorers/definition.js';
 import { SCORERS, type ScorerSettings } from '../scorers/registry.js';
@@ -22,10 +23,12 @@ export async function fitScorer(
   bayes: StoredPart | undefined,
   context: FitContext,
 ): Promise<StoredPart> {
-  const { seed, signal, onProgress, onMessage, onWarning } = context;
+  const { seed, signal, onProgress, onMessage, onWarning, device, threads } = context;
+  const encoder = embedder.stored.encoder!;
   const given: ScorerContext = {
     ...{ seed, signal, onProgress, onMessage, onWarning, bayes },
-    encoder: embedder.stored.encoder!,
+    encoder,
+    engine: isTrainedHere(encoder) ? { runtime: 'tensorflow', device, threads } : undefined,
     speakerVectors: (limit) => embedSpeakers(embedder, limit, context),
     trials: (level, limit) => embedTrainTrials(embedder, level, limit, context),
   };

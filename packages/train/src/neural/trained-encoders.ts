@@ -22,13 +22,17 @@ export function markAsTrained(encoder: StoredPart, plugins: Plugins): void {
   trained.set(encoder, { plugins: plugins.map(({ path }) => path), vectors: new Map() });
 }
 
+export function isTrainedHere(encoder: StoredPart): boolean {
+  return trained.has(encoder);
+}
+
 export function encodersOf({ encoder, members = [] }: StoredModel): StoredPart[] {
   return encoder ? [encoder] : members.flatMap(encodersOf);
 }
 
 /** `openModel` for a model that is being fitted. */
 export function openFitted(stored: StoredModel, options: LoadOptions): Promise<Model> {
-  const own = encodersOf(stored).filter((encoder) => trained.has(encoder));
+  const own = encodersOf(stored).filter(isTrainedHere);
   if (own.length === 0) return openModel(stored, options);
   const onEngine: LoadOptions = { ...options, runtime: 'tensorflow' };
   const load: EncoderLoader = async (encoder) => {

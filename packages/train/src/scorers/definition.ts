@@ -1,7 +1,7 @@
 // What defines a scorer. The built-in ones and a plugin's are written against these same types.
 import type { TaskOptions } from '@parlance/core';
 import type { Level, Trial } from '@parlance/data';
-import type { StoredPart } from '@parlance/models';
+import type { InferenceOptions, StoredPart } from '@parlance/models';
 import type { StoredScorer } from '@parlance/models/internal';
 import type { z } from 'zod';
 import type { SpeakerVector } from './two-covariance.js';
@@ -12,6 +12,8 @@ export interface ScorerContext extends TaskOptions {
   encoder: StoredPart;
   /** The two-covariance layer that was trained with the encoder, if there is one. */
   bayes?: StoredPart;
+  /** Where the encoder was trained, if in this process. A scorer that needs a runtime uses this one. */
+  engine?: Pick<InferenceOptions, 'runtime' | 'device' | 'threads'>;
   /** The vectors of at most `limit` documents. A larger split is sampled, by speaker. */
   speakerVectors(limit: number): AsyncIterable<SpeakerVector>;
   /** At most about `limit` labelled trials, and their documents' vectors by id. */

@@ -2,14 +2,24 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadEngine } from '@parlance/engine';
 import { auc } from '@parlance/eval';
-import { scoreTrials } from '@parlance/models';
-import { expect, test, vi } from 'vitest';
+import { openModel, scoreTrials } from '@parlance/models';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '../../../../tools/testing/index.js';
 import { prepareContext } from '../../src/data/context.js';
 import { fitEncoder } from '../../src/fit/fit-encoder.js';
 import { fitModel } from '../../src/index.js';
 import { openFitted } from '../../src/neural/trained-encoders.js';
-import { EVERY_LOSS, NETWORKS, RUNTIME, asModel, corpus, fitTiny, tiny, tinyRecipe } from './tiny.js';
+import {
+  CONVOLUTION,
+  EVERY_LOSS,
+  NETWORKS,
+  RUNTIME,
+  asModel,
+  corpus,
+  fitTiny,
+  tiny,
+  tinyRecipe,
+} from './tiny.js';
 
 const scratch = scratchFolder();
 
@@ -46,6 +56,15 @@ test('epochs are compared by the scorer that the model gets, and dev is embedded
   expect(executed).toHaveBeenCalled();
   executed.mockRestore();
   await model.dispose();
+});
+
+test('training needs no ONNX Runtime, even for a scorer that is a network', async () => {
+  vi.stubEnv('PARLANCE_ONNXRUNTIME', join(scratch, 'missing'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const set = { 'training.epochs': 1, scorer: { kind: 'mlp', epochs: 2, units: 4 } };
+  const stored = await fitModel(await tinyRecipe('convolution', set), { corpus, ...RUNTIME });
+  expect(stored.scorer.kind).toBe('mlp');
+  await expect(openModel(stored, { plugins: [CONVOLUTION] })).rejects.toThrow(/PARLANCE_ONNXRUNTIME/);
 });
 
 test('an epoch logs its four counts and the two entropies', async () => {
