@@ -4,7 +4,8 @@
 import { join } from 'node:path';
 import { type ScoredTrial, makeTrials, openCorpus } from '@parlance/data';
 import { type Difference, compareScores } from '@parlance/eval';
-import { VIEWS, loadModel, scoreTrials } from '@parlance/models';
+import { loadModel, scoreTrials } from '@parlance/models';
+import { VIEWS } from '@parlance/models/internal';
 import { loadRecipe, train } from '@parlance/train';
 
 /** For each recipe, the changes to try, as for --set. */

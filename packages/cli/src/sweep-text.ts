@@ -1,13 +1,8 @@
 // A sweep's plan, status and leaderboard for the terminal.
 import { relative } from 'node:path';
 import { groupBy } from '@parlance/core';
-import {
-  type SlurmTask,
-  type SweepPlan,
-  type SweepStatus,
-  describeSettings,
-  leaderboardCells,
-} from '@parlance/experiments';
+import type { SlurmTask, SweepPlan, SweepStatus } from '@parlance/experiments';
+import { describeSettings, leaderboardCells } from '@parlance/experiments/internal';
 import { formatTable } from './table.js';
 
 const ROWS_SHOWN = 25;

@@ -52,7 +52,7 @@ test('it learns, and its model is used in batches without TensorFlow', async () 
   expect([code, stderr]).toEqual([0, expect.not.stringContaining('embedded alone')]);
 });
 
-test('a sweep varies its settings', async () => {
+test('a sweep varies its settings, and needs no ONNX Runtime', async () => {
   const config = join(root, 'sweep.yaml');
   writeFileSync(
     config,

@@ -1,4 +1,4 @@
-// Names that were released from this package and now live in recognition.
+// Names that the first release had at the package's root. They stay importable from there.
 export {
   /** @deprecated Import it from the recognition package. */
   type Candidate,
@@ -29,3 +29,15 @@ export {
   /** @deprecated Import it from the recognition package. */
   verify,
 } from '@parlance/recognition';
+export {
+  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
+  type ErrorText,
+  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
+  describeSettings,
+  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
+  describeWorstTrial,
+  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
+  leaderboardCells,
+  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
+  refuseWhileQueued,
+} from './internal.js';

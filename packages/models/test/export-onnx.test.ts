@@ -3,14 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chunks, range, sum } from '@parlance/core';
 import { type OnnxInputs, openOnnxSession } from '@parlance/engine';
-import {
-  type StoredModel,
-  adhominemInputs,
-  exportOnnx,
-  loadTokenizer,
-  openModel,
-  windowDocument,
-} from '@parlance/models';
+import { type StoredModel, exportOnnx, openModel } from '@parlance/models';
+import { adhominemInputs, loadTokenizer, windowDocument } from '@parlance/models/internal';
 import { describe, expect, test } from 'vitest';
 import { PYTHON, cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
 import { settings, untrainedAdhominem, vocabulary } from './adhominem/untrained.js';

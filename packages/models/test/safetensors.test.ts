@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@parlance/core';
-import { encodeSafetensors, readSafetensors } from '@parlance/models';
+import { encodeSafetensors, readSafetensors } from '@parlance/models/internal';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../../../tools/testing/index.js';

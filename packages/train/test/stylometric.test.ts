@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { Random, mean, range, sum } from '@parlance/core';
 import { memoryCorpus } from '@parlance/data';
-import { VIEWS, expectedRoot, loadScorer, openModel, termsOfView, tokenise } from '@parlance/models';
+import { loadScorer, openModel } from '@parlance/models';
+import { VIEWS, expectedRoot, termsOfView, tokenise } from '@parlance/models/internal';
 import { describe, expect, test } from 'vitest';
 import { PYTHON } from '../../../tools/testing/index.js';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';

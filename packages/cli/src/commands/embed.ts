@@ -1,6 +1,6 @@
 // parlance embed
 import { InputError, type TaskOptions, range } from '@parlance/core';
-import { writeEmbeddings } from '@parlance/data';
+import { writeEmbeddings } from '@parlance/data/internal';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { checkOutputs, withCorpus, withModel } from '../inference.js';
 import type { embedSpec } from '../specs/scoring.js';

@@ -15,13 +15,13 @@ import {
   queuedTasks,
   readSweep,
   readSweepConfig,
-  refuseWhileQueued,
   runSweepLocally,
-  trainSweepRun,
   submitSweep,
   sweepStatus,
+  trainSweepRun,
   waitForSlurm,
 } from '@parlance/experiments';
+import { refuseWhileQueued } from '@parlance/experiments/internal';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import type { sweepSpec } from '../specs/sweeps.js';
 import { leaderboardText, planText, shortPath, statusText } from '../sweep-text.js';

@@ -7,9 +7,3 @@ export { evaluationSummary } from './summary.js';
 export { evaluationTables } from './tables.js';
 export { withSpeakers } from './trial-labels.js';
 export { type WorstTrial, worstTrials } from './worst-trials.js';
-export {
-  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
-  type ErrorText,
-  /** @deprecated Only the CLI needs it, from `experiments/internal`. */
-  describeWorstTrial,
-} from './worst-trials.js';

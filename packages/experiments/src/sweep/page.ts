@@ -4,13 +4,12 @@ import { mean } from '@parlance/core';
 import {
   type ChartAxis,
   type ChartPoint,
-  htmlFigure,
-  htmlPage,
   lineChart,
   renderChart,
   scatterChart,
   tableToHtml,
 } from '@parlance/eval';
+import { htmlFigure, htmlPage } from '@parlance/eval/internal';
 import { stringify } from 'csv-stringify/sync';
 import type { Sweep } from './folder.js';
 import { type SweepPlan, describeSettings, formatSetting, variedKeys } from './plan.js';

@@ -1,11 +1,11 @@
 import { Random } from '@parlance/core';
+import type { StoredModel } from '@parlance/models';
 import {
   AdhominemVocabulary,
-  type StoredModel,
   VOCABULARY_FILE,
   adhominemSettingsSchema,
   adhominemWeightShapes,
-} from '@parlance/models';
+} from '@parlance/models/internal';
 
 export const vocabulary = new AdhominemVocabulary({
   words: ['you', 'know', 'so', '¶'],

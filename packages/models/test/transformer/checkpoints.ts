@@ -1,7 +1,8 @@
 // Tiny random checkpoints and Python's results on them, from tools/reference/transformer_checkpoints.py.
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { type StoredModel, readModel, storePublishedEncoder } from '@parlance/models';
+import { type StoredModel, readModel } from '@parlance/models';
+import { storePublishedEncoder } from '@parlance/models/internal';
 
 export const checkpoint = (name: string) => fileURLToPath(new URL(`checkpoints/${name}`, import.meta.url));
 

@@ -78,6 +78,15 @@ test('an aborted signal stops even a text whose utterances are known, and dispos
   await expect(encoder.embed(texts)).rejects.toThrow(/disposed/);
 });
 
+test('a model, too, stops comparing at an aborted signal, and can be disposed of twice', async () => {
+  const model = await loadModel(checkpoint('sbert'), options);
+  const compare = (signal?: AbortSignal) => model.compare(documents[0], documents[1], { signal });
+  await compare();
+  await expect(compare(AbortSignal.abort())).rejects.toThrow(/abort/);
+  await Promise.all([model.dispose(), model.dispose()]);
+  await expect(compare()).rejects.toThrow(/disposed/);
+});
+
 test('int8 stays near float32', async () => {
   const model = await loadModel(checkpoint('cisr'), { ...options, precision: 'int8' });
   const gap = largestGap(await model.embed(documents), expected.vectors.cisr);

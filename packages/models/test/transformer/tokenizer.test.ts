@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Tokenizer as Library } from '@huggingface/tokenizers';
-import { buildTokenizer, loadTokenizer, maskableWords, packRows } from '@parlance/models';
+import { buildTokenizer, loadTokenizer, maskableWords, packRows } from '@parlance/models/internal';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkpoint, expected } from './checkpoints.js';

@@ -1,7 +1,8 @@
 // Chooses where a model declines to answer, for the best PAN overall score.
 import { range } from '@parlance/core';
 import { panMeasures } from '@parlance/eval';
-import { type AnswerRule, answerOf } from '@parlance/models';
+import type { AnswerRule } from '@parlance/models';
+import { answerOf } from '@parlance/models/internal';
 
 /** The radii 0, 0.01, …, 0.3. The first best wins. */
 export function tuneBand(llrs: readonly number[], same: readonly boolean[]): AnswerRule {

@@ -1,7 +1,8 @@
 // What the training texts were like, so that a model can warn about a text that is not.
 import { type TaskOptions, mean } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
-import { type TextStatistics, profileText, wordsOf } from '@parlance/models';
+import type { TextStatistics } from '@parlance/models';
+import { profileText, wordsOf } from '@parlance/models/internal';
 import { TermCounter, readBySpeaker, sampleSpeakers } from '../data/vocabulary.js';
 
 const SAMPLED_DOCUMENTS = 400;

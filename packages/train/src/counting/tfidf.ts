@@ -1,7 +1,8 @@
 // Fits a TF-IDF encoder: its vocabulary and smoothed inverse document frequencies.
 import { InputError, type TaskOptions } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
-import { type StoredPart, TERMS_FILE, bucketOf, tfidfShape, tfidfTerms } from '@parlance/models';
+import type { StoredPart } from '@parlance/models';
+import { TERMS_FILE, bucketOf, tfidfShape, tfidfTerms } from '@parlance/models/internal';
 import { z } from 'zod';
 import { TermCounter, minSpeakersSchema, readBySpeaker } from '../data/vocabulary.js';
 

@@ -1,7 +1,7 @@
 // Gives a corpus the train and dev splits that fitting needs, if it lacks them.
 import { InputError, type TaskOptions, groupBy } from '@parlance/core';
 import { type Corpus, SPLITS, type Split, type Trial, assignSplits, withSplits } from '@parlance/data';
-import { rowsOfTrials } from '@parlance/models';
+import { rowsOfTrials } from '@parlance/models/internal';
 
 /** Two speakers are the fewest that give a split a different-speaker trial. */
 const SPEAKERS_A_SPLIT = 2;

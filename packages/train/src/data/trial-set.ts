@@ -9,7 +9,7 @@ import {
   makeTrials,
   memoryCorpus,
 } from '@parlance/data';
-import { rowsOfTrials } from '@parlance/models';
+import { rowsOfTrials } from '@parlance/models/internal';
 import { extended } from './corpus-views.js';
 
 const MAX_HALVED_DOCUMENTS = 2000;

@@ -11,7 +11,7 @@ import {
   writeFileAtomic,
 } from '@parlance/core';
 import type { Weights } from '@parlance/engine';
-import { encodeSafetensors, readSafetensors } from '@parlance/models';
+import { encodeSafetensors, readSafetensors } from '@parlance/models/internal';
 import { ownedBy, prefixed } from './objective.js';
 
 const FORMAT_VERSION = 1;
