@@ -86,6 +86,45 @@ describe('time marks', () => {
     }
   });
 
+  test.each([
+    '[1#]',
+    '[#-9#]',
+    '(#.52)',
+    '#.52',
+    '{#0}{#9}',
+    '[00.00.0#]',
+    '[0分0#秒]',
+    'PT#.5S',
+    '<<id-7-00#>>',
+  ])('%s is told by its rising numbers', async (mark) => {
+    expect(await read(written(`${mark} N: T`))).toEqual(speechOf());
+    expect(await read(written(`${mark} T`))).toEqual({ '': SAID });
+  });
+
+  test.each([
+    'N: T [0\'0#"]',
+    'N: T /00:0#/',
+    'N: T [t=00:0#]',
+    'N（00：0#）：T',
+    'N (Mar 5, 2024, 10:0# AM): T',
+    '@0:0# - N\nT\n',
+    '[3/5 10:0# AM] N\nT\n',
+  ])('%j has a time too', async (layout) => expect(await read(written(layout))).toEqual(speechOf()));
+
+  test('numbers that people say stay, even if they rise', async () => {
+    const lines = [
+      '1990 was wet.',
+      'We stayed in.',
+      '1995 was dry.',
+      'We went out.',
+      '2000 was both.',
+      'So.',
+    ];
+    expect(await read(lines.join('\n'))).toEqual({ '': lines });
+    const numbered = '[Speaker 1] one\n[Speaker 2] two\n[Speaker 3] three\n';
+    expect(Object.keys(await read(numbered))).toEqual(['Speaker 1', 'Speaker 2', 'Speaker 3']);
+  });
+
   test('within a line, they go and the words stay', async () => {
     const text = 'Ana: so [00:01:02] we left #00:01:05-3#\nBo: and [inaudible 00:01:09] then (01:12).\n';
     expect(await read(text)).toEqual({ Ana: ['so we left'], Bo: ['and [inaudible] then.'] });
@@ -153,7 +192,16 @@ describe('labels', () => {
       'N\t#.0\t#.9\tT',
       '#000\t#900\tN\tT',
     ],
-    ...['\u200eN\u200f: T', '09:00:0# From N to Everyone: T'],
+    ...['\u200eN\u200f: T', '09:00:0# From N to Everyone: T', '09:00:0#\t From  N : T'],
+    ...[
+      '"N": T',
+      "'''N:''' T",
+      'N:: T',
+      'N> T',
+      '-[N] T',
+      '<span class="a">N</span>: T',
+      '![](a.png) **N** 0:0#\nT\n',
+    ],
   ])('%j', async (layout) => {
     expect(await read(written(layout))).toEqual(speechOf());
   });
@@ -194,6 +242,27 @@ describe('labels', () => {
     }
   });
 
+  test('an aside is no part of a name, and an everyday word that takes turns is one', async () => {
+    expect(await read(written('N: T').replace('Ana Ruiz: yeah', 'Ana Ruiz (laughing): yeah'))).toEqual(
+      speechOf(),
+    );
+    expect(Object.keys(await read('Ana: one\nPage: two\n'.repeat(3)))).toEqual(['Ana', 'Page']);
+  });
+
+  test('turns that run together on one line are parted', async () => {
+    expect(await read('Ana Ruiz: Ready? Bo Lund: Yes. Note: a coat. Ana Ruiz: Go. Bo Lund: Now?')).toEqual({
+      'Ana Ruiz': ['Ready?', 'Go.'],
+      'Bo Lund': ['Yes. Note: a coat.', 'Now?'],
+    });
+  });
+
+  test("a cue's id names its speaker if it recurs, or is quoted as Webex does", async () => {
+    const withIds = (id) => read(`WEBVTT\n\n${written(`${id}\n00:0#.000 --> 00:0#.900\nT\n`)}`, 'a.vtt');
+    expect(await withIds('# "N" (123)')).toEqual(speechOf());
+    expect(await withIds('N')).toEqual(speechOf());
+    expect(await withIds('Slide #')).toEqual({ '': SAID });
+  });
+
   test('a colon in speech makes no speaker', async () => {
     const lines = [
       'We set out early.',
@@ -220,6 +289,21 @@ describe('labels', () => {
     const { speech, report } = await ingestFile('a.txt', text);
     expect(speech['Bo Lund'][1]).toBe(`${SAID[3]} Achtung: wet paint`);
     expect(report.notes.join()).toMatch(/a\.txt:8: "Achtung:" was read as speech/);
+  });
+
+  test('a sound in brackets makes no speaker, nor a name that is spoken at the start of a wrapped line', async () => {
+    const lines = [
+      '[KIDS] Hush.',
+      'So.',
+      '[Door] Come in.',
+      'Well.',
+      '[KIDS] Not now.',
+      '[Door] Again.',
+      'Bye [Door].',
+    ];
+    expect(await read(cues([...lines, 'Yes.']), 'a.srt')).toEqual({ '': [...lines, 'Yes.'] });
+    const text = `${`${written('N: T\n')}\n`.repeat(3)}Bo Lund: I ask you,\nHerr Braun: why?`;
+    expect(Object.keys(await read(text))).toEqual(['Ana Ruiz', 'Bo Lund']);
   });
 
   test('long turns that are wrapped keep their speakers', async () => {
@@ -262,6 +346,10 @@ describe('headers, footers and notices', () => {
       4,
     ],
     ['a footer below a rule', '', '\n\n-----\nMade with a program\nAll rights reserved', 2],
+    ['a field that no list has', 'Skipper: Moss\n', '', 1],
+    ['fields below', '', '\n\nDuration: 12 minutes\nWord count: 1200', 2],
+    ['an imprint', '', '\n© 2025 Harbour Radio', 1],
+    ['another language', 'Cy Moss a commencé la transcription\n', '\nTranskription nach 00:01:30 beendet', 2],
     ['a last paragraph', '', '\n\nThis text may hold errors.', 1],
     [
       'notices',
@@ -273,6 +361,17 @@ describe('headers, footers and notices', () => {
     const { speech, report } = await ingestFile('a.txt', above + written('N: T') + below);
     expect(speech).toEqual(speechOf());
     expect(report.leftOut.reduce((all, own) => all + own.count, 0)).toBe(count);
+  });
+
+  test('headings and the heads of pages go', async () => {
+    expect(await read(written('N: T\n\n2 May 2025, sheet #\n'))).toEqual(speechOf());
+    expect(await read(written('@ The boat\n\nN: T\n').replaceAll('@', '##'))).toEqual(speechOf());
+  });
+
+  test("a title above one person's timed lines goes", async () => {
+    expect(await read(`Audio file\ntrip.m4a\n\n${written('00:00:1#\nT')}`)).toEqual({ '': SAID });
+    expect(await read(`Language is English\n${written('[00:1#] T')}`)).toEqual({ '': SAID });
+    expect(await read(written('0:1#\n1# seconds\nT'))).toEqual({ '': SAID });
   });
 
   test('speech that sounds like a notice stays', async () => {
@@ -381,6 +480,8 @@ test('entities are decoded, and scripts without spaces gain none', async () => {
   expect(await read(cues(['明日は\n雨です', '3 < 4 and\n5 > 4']), 'a.srt')).toEqual({
     '': ['明日は雨です', '3 < 4 and 5 > 4'],
   });
+  expect(await read(cues(['it&amp;#39;s', 'isn&amp;#39;t']), 'a.srt')).toEqual({ '': ["it's", "isn't"] });
+  expect(await read('{"segments":[{"text":"it&#39;s"}]}', 'a.json')).toEqual({ '': ["it's"] });
   expect(await read('李明：我们\n明天去\n王芳：好\n李明：走\n')).toEqual({
     李明: ['我们明天去', '走'],
     王芳: ['好'],
@@ -393,6 +494,7 @@ describe('when unsure', () => {
     ['RTF', `{\\rtf1\\ansi\n${written('T\\par')}}`, /RTF/],
     ['JSON', `[\n${written('[1, {"said": "T"}],')}\n[]]`, /JSON/],
     ['a table', `row\twho\tsaid\n${written('x#\tN\tT\tend')}`, /--column text=NAME/],
+    ['labels in a layout that is not known', written('N = T'), /several voices/],
     ['labels within lines', `${written('SPEAKER_0# says T').replaceAll('\n', ' ')}`, /several voices/],
     [
       'few labels',

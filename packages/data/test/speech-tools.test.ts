@@ -188,3 +188,58 @@ test.each([
 ])('%s %# is refused with its cause', async (name, content, message) => {
   await expect(ingestFile(name, content)).rejects.toThrow(message);
 });
+
+describe('a TextGrid of one tier of speech', () => {
+  const grid = (tiers) =>
+    `"ooTextFile" "TextGrid" 0 9 <exists> ${Object.keys(tiers).length}\n${Object.entries(tiers)
+      .map(([name, texts]) => {
+        const items = texts.map((text, at) => `${at} ${at + 1} "${text}"`);
+        return `"IntervalTier" "${name}" 0 9 ${texts.length}\n${items.join('\n')}`;
+      })
+      .join('\n')}`;
+  const texts = ['we left', 'so early', 'at dawn'];
+  const names = ['Ana', 'Bo', 'Ana'];
+
+  test.each([
+    ['another tier', { speaker: names, text: texts }],
+    ['its text', { text: texts.map((text, at) => `${names[at]}: ${text}`), mood: ['calm', 'calm', 'calm'] }],
+  ])('takes its speakers from %s', async (_, tiers) => {
+    expect((await ingestFile('a.TextGrid', grid(tiers))).speech).toEqual({
+      Ana: ['we left', 'at dawn'],
+      Bo: ['so early'],
+    });
+  });
+});
+
+test("a CTM's speaker may follow the word or its confidence, and TED-LIUM's ids are no words", async () => {
+  for (const more of ['', '9e-05 ', 'NA lex ']) {
+    const { speech } = await ingestFile('a.ctm', `r 1 0 1 one ${more}ana\nr 1 1 1 two ${more}bo\n`);
+    expect(speech, more).toEqual({ ana: ['one'], bo: ['two'] });
+  }
+  expect(await said('a.stm', 'talk 1 ana 0 1 <o> we left (talk-0.0-1.0-F0_M-S1)\n')).toEqual(['we left']);
+});
+
+test("the two sides of a call in Kaldi's folder are one conversation", async () => {
+  const { documents } = await ingestFolder({
+    text: 'u1 one\nu2 two\n',
+    utt2spk: 'u1 ana\nu2 bo\n',
+    segments: 'u1 c-A 0 1\nu2 c-B 1 2\n',
+    reco2file_and_channel: 'c-A c A\nc-B c B\n',
+  });
+  expect(documents.map(({ id }) => id)).toEqual(['c/ana', 'c/bo']);
+});
+
+test("Azure's phrases are put in order, and a channel that copies another is read once", async () => {
+  const texts = ['we left at dawn '.repeat(5).trim(), 'and came back late '.repeat(5).trim()];
+  const recognizedPhrases = [0, 1].flatMap((channel) =>
+    [1, 0].map((at) => ({ channel, offsetInTicks: at, nBest: [{ display: texts[at] }] })),
+  );
+  expect(await said('a.json', JSON.stringify({ recognizedPhrases }))).toEqual(texts);
+});
+
+test("whisper.cpp's tokens are joined into words, and Rev's noises are no words", async () => {
+  const transcription = [' The', ' fer', 'ry', ' was', ' late', '.'].map((text) => ({ offsets: {}, text }));
+  expect(await said('a.json', JSON.stringify({ transcription }))).toEqual(['The ferry was late.']);
+  const elements = ['so', '<laugh>', 'yes'].map((value) => ({ type: 'text', value }));
+  expect(await said('a.json', JSON.stringify({ monologues: [{ elements }] }))).toEqual(['so yes']);
+});

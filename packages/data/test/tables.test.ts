@@ -21,6 +21,20 @@ test.each([
     `| Start | Speaker | Text |\n|---|:--|---|\n${ROWS.map(([name, text]) => `| 1 | ${name} | ${text} |`).join('\n')}`,
   ],
   ['a.txt', jsonl(ROWS.map(([speaker, text]) => ({ session: 's1', speaker, text })))],
+  ['a.csv', tableOf(['Start (s)', 'Name', 'Text'], ',')],
+  ['a.tsv', tableOf(['Begin Time - ss.msec', 'Tier', 'Annotation'], '\t')],
+  [
+    'a.csv',
+    `call,speaker,text\n${ROWS.map(([name, text], at) => `c,**${name}:**,[00:0${at}] ${text}`).join('\n')}\nc,Bo,(pause 0.41)`,
+  ],
+  ['a.jsonl', jsonl([{ id: 'c', turns: ROWS.map(([speaker, text]) => ({ speaker, text })) }])],
+  [
+    'a.json',
+    JSON.stringify({
+      result: { segments: ROWS.map(([name, text]) => ({ speaker: { name }, text, start: 0 })) },
+    }),
+  ],
+  ['a.json', JSON.stringify({ segments: ROWS.map(([name, text]) => ({ speaker_name: name, text })) })],
   ['a.jsonl', jsonl(ROWS.map(([speaker, text]) => ({ file: 'a.wav', speaker, words: text.split(' ') })))],
 ])('%s is a table, whatever its extension and its names (%#)', async (name, text) => {
   expect((await ingestFile(name, text)).speech).toEqual(SPEECH);
@@ -82,4 +96,34 @@ test('labels that differ only in case or spacing get a warning', async () => {
 test('a cell that holds a whole transcript gets a warning', async () => {
   const text = jsonl([{ speaker: 'ana', text: 'SPEAKER_00: hello\nSPEAKER_01: hi' }]);
   expect((await ingestFile('a.jsonl', text)).report.notes.join()).toMatch(/several voices/);
+});
+
+test.each([
+  ['role', ['agent', 'customer']],
+  ['channel', [0, 1]],
+])('without a speaker, the %s tells voices apart, in their own call only', async (column, voices) => {
+  const rows = ['a', 'b'].flatMap((call) =>
+    ROWS.map(([, text], at) => ({ call, [column]: voices[at % 2], text })),
+  );
+  const { report, speech } = await ingestFile('a.jsonl', jsonl(rows));
+  expect(report.speakers).toBe(4);
+  expect(speech[`b/${voices[0]}`]).toEqual(SPEECH.Ana);
+});
+
+test('a name that is never repeated is no speaker, and a line that is a number no text', async () => {
+  const { report } = await ingestFile('a.csv', 'call,name,text\nc,x,one\nc,y,two\n');
+  expect(report.speakers).toBe(0);
+  expect(report.notes.join()).toMatch(/not taken as text or labels: "name"/);
+  await expect(ingestFile('a.csv', 'speaker,line,said\nAna,1,hello\n')).rejects.toThrow('--column text=NAME');
+});
+
+test.each([1, 1000])('a row for each word gives utterances, with %i units a second', async (unit) => {
+  const words = [...'abcdefghijkl'].map((word, at) => {
+    const start = 0.3 * at + (at > 3 ? 2 : 0);
+    return { speaker: at < 8 ? 'Ana' : 'Bo', word, start: start * unit, end: (start + 0.2) * unit };
+  });
+  expect((await ingestFile('a.jsonl', jsonl(words))).speech).toEqual({
+    Ana: ['a b c d', 'e f g h'],
+    Bo: ['i j k l'],
+  });
 });

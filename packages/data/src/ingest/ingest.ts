@@ -20,6 +20,7 @@ import { type IngestReport, Ledger } from './report.js';
 import { type ScriptedLine, findScriptedLines } from './scripted-lines.js';
 import { Tally } from './tally.js';
 
+/** How `ingest` reads, labels and trims. */
 export interface IngestOptions extends FormatOptions, ReadOptions, LabelOptions, TaskOptions {
   /** Utterances dropped from the start of every document, where people introduce themselves. */
   skipUtterances?: number;

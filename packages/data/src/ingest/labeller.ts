@@ -182,7 +182,7 @@ export class Labeller {
     if (kind === 'transcript') return numbered;
     // A table that is one conversation is a transcript too.
     if (numbered && conversation === file.stem && !isBare(label)) return true;
-    this.#survey.add(conversation ?? file.stem, label, numbered);
+    this.#survey.add(conversation ?? file.stem, label, numbered, conversation === file.stem);
     if (numbered) this.#numberedIds.add(id);
     if (numbered && conversation === undefined) this.#fileOf.set(id, file.stem);
     return false;

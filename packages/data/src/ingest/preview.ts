@@ -29,6 +29,7 @@ export interface FormatPreview {
   problems: string[];
 }
 
+/** How `ingest` would understand the files. */
 export interface IngestPreview {
   formats: FormatPreview[];
   /** The files that would not be read. */

@@ -8,6 +8,7 @@ import type { Passage, ReadOptions } from '../readers/reader.js';
 import { type FormatOptions, Registry } from '../readers/registry.js';
 import { Ledger } from './report.js';
 
+/** How `readTranscript` reads its file. */
 export interface TranscriptOptions extends FormatOptions, ReadOptions, Pick<TaskOptions, 'onWarning'> {}
 
 /**

@@ -13,6 +13,7 @@ export interface LeftOut {
   examples: string[];
 }
 
+/** What `ingest` wrote, and what it left out and why. */
 export interface IngestReport {
   /** How many files were read in each format. */
   files: Partial<Record<Format | (string & {}), number>>;

@@ -6,7 +6,8 @@ import { type JsonObject, isObject, parseJson } from '../files/json.js';
 import { type Source, readAllBytes, readBytes } from '../files/source.js';
 import { trimmingSchema } from '../text/trim.js';
 import type { PassageReader, ReadContext } from './reader.js';
-import { type Row, readRows } from './rows.js';
+import type { Row } from './row-shapes.js';
+import { readRows } from './rows.js';
 
 const ROWS_AT_A_TIME = 512;
 

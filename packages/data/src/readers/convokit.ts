@@ -2,7 +2,8 @@
 import { hasKey, isObject, readJsonLines } from '../files/json.js';
 import { extensionOf, placeOf } from '../files/source.js';
 import { type PassageReader } from './reader.js';
-import { type Row, readRows } from './rows.js';
+import type { Row } from './row-shapes.js';
+import { readRows } from './rows.js';
 import { jsonArrayRows } from './tables.js';
 
 /** Reddit's name for every account that is gone. */

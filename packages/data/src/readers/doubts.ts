@@ -1,7 +1,11 @@
 // Signs that a file was misread. A wrong corpus gives confident wrong answers, so these stop an ingest.
+import { groupBy } from '@parlance/core';
 import { quote } from '../files/source.js';
+import { isEveryday, looksLikeName } from './lines/names.js';
 import type { ReadContext } from './reader.js';
 
+const UNREAD_LABELS =
+  'speaker labels, so that several voices would be taken for one. Put each turn on a line of its own, as "Name: text"';
 /** A sign, the share of utterances that must show it, and what it suggests. */
 const SIGNS: [RegExp, number, string][] = [
   [/\{\\rtf|\\par[d ]|\\par$/, 0.2, 'RTF. Save it as .docx or as plain text'],
@@ -11,7 +15,7 @@ const SIGNS: [RegExp, number, string][] = [
     'HTML or XML. Save it as plain text',
   ],
   [
-    /(?:^|[{,])\s{0,40}"[\w -]{1,40}"\s?:\s?["[{\dtfn]|\{'\w{1,40}': /,
+    /(?:^|[{,])\s{0,40}"[\w -]{1,40}"\s?:\s?["[{\dtfn]|[{,] ?'\w{1,40}': /,
     0.2,
     'JSON of a shape that is not known. Write it as rows of conversation, speaker and text',
   ],
@@ -25,11 +29,13 @@ const SIGNS: [RegExp, number, string][] = [
     0.4,
     'time marks in a layout that is not known. Name the format with --format, or write each line as "Name: text"',
   ],
+  [/^[^,"]{1,80},"[^"]{3,}"$/, 0.6, 'a table. Give it a header, such as speaker,text'],
   [
-    /\b(?:speaker|spk)_\d|[[(]speaker ?\d|\bspeaker ?\d{1,2} ?:/i,
-    0.3,
-    'speaker labels, so that several voices would be taken for one. Put each turn on a line of its own, as "Name: text"',
+    /&(?:#\d{2,5}|#x[\da-f]{2,4}|amp|lt|gt|quot|nbsp|apos);/i,
+    0.4,
+    'text whose HTML entities were never decoded',
   ],
+  [/\b(?:speaker|spk)_\d|[[(]speaker ?\d|\bspeaker ?\d{1,2} ?:/i, 0.3, UNREAD_LABELS],
 ];
 const SAMPLE = 200;
 const SAMPLE_CHARACTERS = 2000;
@@ -48,7 +54,20 @@ export function markupIn(utterances: readonly string[]): string | undefined {
       return `what was read, such as ${quote(showing[0])}, looks like ${cause}.`;
     }
   }
-  return undefined;
+  return labelsIn(sample);
+}
+
+/** Whether most utterances open with one of a few names, which a mark sets apart. */
+function labelsIn(sample: readonly string[]): string | undefined {
+  const openers = groupBy(sample, (text) => {
+    const opener = /^(\p{Lu}[^:：>=|\]]{0,40}?)[\d.]{0,6}(?:[:：>=|]|\])/u.exec(text)?.[1].trim();
+    return opener && looksLikeName(opener) && (opener.length === 1 || !isEveryday(opener))
+      ? opener
+      : undefined;
+  });
+  const recurring = [...openers.values()].filter(({ length }) => length > 1);
+  if (recurring.length < 2 || 2 * recurring.flat().length <= sample.length) return undefined;
+  return `what was read, such as ${quote(recurring[0][0])}, looks like ${UNREAD_LABELS}.`;
 }
 
 /** Captions and whisper.cpp can mark a change of speaker without saying to whom. */

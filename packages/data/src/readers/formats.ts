@@ -59,5 +59,7 @@ export const READERS = {
   text: plainTextReader,
 } satisfies Record<string, Reader>;
 
+/** The name of a built-in format. */
 export type Format = keyof typeof READERS;
+/** The names that `format` takes, in the order in which they are tried. */
 export const FORMATS = Object.keys(READERS) as Format[];

@@ -27,8 +27,8 @@ export interface Word extends Turn {
 }
 
 /** An utterance ends at a pause, or when somebody else speaks. */
-export function turnsOfWords(words: readonly Word[]): Turn[] {
-  const runs: Word[][] = [];
+export function turnsOfWords<Own extends Word>(words: readonly Own[]): Own[] {
+  const runs: Own[][] = [];
   let last: Word | undefined;
   for (const word of words) {
     if (!word.text.trim()) continue;

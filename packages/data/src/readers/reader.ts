@@ -45,6 +45,7 @@ export interface ReadOptions {
 
 export type Unit = 'files' | 'documents' | 'utterances' | 'rows' | 'pairs' | 'lines' | 'repeats' | 'tiers';
 
+/** How a reader learns the user's options, and reports what it leaves out or is unsure of. */
 export interface ReadContext {
   options: ReadOptions;
   /** The inputs that a reader claimed as `companions`. */

@@ -1,12 +1,13 @@
 // What the rows of a table mean, whichever format holds them.
 import { InputError } from '@parlance/core';
 import { type JsonObject, isObject, parseJson } from '../files/json.js';
-import { type Source, placeOf, quote } from '../files/source.js';
+import { type Source, placeOf, quote, stemOf } from '../files/source.js';
 import { squeeze } from '../text/normalise.js';
-import { type Layout, layoutOf, unusedIn } from './columns.js';
 import { markupIn } from './doubts.js';
 import { joinText } from './join-text.js';
 import { at, toGender, toLabel, toSplit } from './labels.js';
+import { plainLabel } from './lines/split-line.js';
+import { MARK, markTimes, withoutMarks } from './lines/time-marks.js';
 import {
   COLUMN_ROLES,
   type ColumnRole,
@@ -15,12 +16,8 @@ import {
   type ReadOptions,
   linesOf,
 } from './reader.js';
-
-export interface Row {
-  /** The line or, in a format without lines, the row's number. */
-  line: number;
-  value: JsonObject;
-}
+import { type Row, areWords, holdsTurns, joinWordRows, turnRowsOf } from './row-shapes.js';
+import { type TableLayout, layoutOf, unusedIn } from './table-layout.js';
 
 export async function* readRows(
   source: Source,
@@ -31,21 +28,29 @@ export async function* readRows(
   const unseen = new Set(COLUMN_ROLES.filter((role) => options.columns?.[role] !== undefined));
   const unused = new Set<string>();
   let sample: JsonObject[] | undefined;
-  let layout: Layout | undefined;
+  let habits: Habits | undefined;
+  const layouts: TableLayout[] = [];
+  let layout: TableLayout | undefined;
   let previous: Passage | undefined;
   let [count, unnamed, line] = [0, 0, 0];
-  const passagesOf = (rows: readonly Row[]): Passage[] => {
+  const passagesOf = (given: readonly Row[]): Passage[] => {
+    if (given.length === 0) return [];
+    habits ??= habitsOf(given, source, options);
+    const rows = habits.reshape(given);
     const passages: Passage[] = [];
     for (const row of rows) {
       line = row.line;
       if (!layout || !hasKeys(row.value, layout.keys)) {
-        layout = layoutOf(row.value, (sample ??= rows.map(({ value }) => value)), options);
+        layout = layouts.find(({ keys }) => hasKeys(row.value, keys));
+        layout ??= layoutOf(row.value, (sample ??= rows.map(({ value }) => value)), options);
+        if (layouts.length < LAYOUTS_KEPT && !layouts.includes(layout)) layouts.push(layout);
         for (const role of unseen) if (layout.keyOf[role] !== undefined) unseen.delete(role);
         for (const name of unusedIn(layout)) if (unused.size < NAMES_SHOWN) unused.add(name);
       }
       if (count++ === 0 && (layout.keyOf.text ?? layout.keyOf.utterances) === undefined)
         throw noText(layout.keys);
       const passage = passageOf(row, layout, options);
+      if (habits.hasTimes) passage.utterances = passage.utterances.map(withoutTimes).filter(Boolean);
       if (
         passage.isPart &&
         options.unnamed === 'previous' &&
@@ -59,6 +64,12 @@ export async function* readRows(
         if (passage.utterances.length > 0) unnamed++;
       } else if (passage.isPart && passage.utterances.length === 0) {
         context.leaveOut('rows', 'no text', placeOf(source, line));
+      } else if (
+        passage.isPart &&
+        passage.utterances[0][0] === '(' &&
+        PAUSE.test(passage.utterances.join())
+      ) {
+        context.leaveOut('rows', 'a pause', placeOf(source, line));
       } else passages.push(passage);
     }
     return passages;
@@ -88,6 +99,45 @@ export async function* readRows(
 }
 
 const NAMES_SHOWN = 20;
+/** Rows of JSON may leave keys out, and so have several. */
+const LAYOUTS_KEPT = 32;
+const PAUSE = /^\((?:pause )?\d{1,4}\.\d{1,4}\)$/;
+
+/** What a table's first rows say of all its rows. */
+interface Habits {
+  reshape(rows: readonly Row[]): readonly Row[];
+  /** The text has time marks in it. */
+  hasTimes: boolean;
+}
+
+function habitsOf(first: readonly Row[], source: Source, options: ReadOptions): Habits {
+  const isNested = options.rows !== 'documents' && holdsTurns(first[0].value, options);
+  const flatten = (rows: readonly Row[]): readonly Row[] =>
+    isNested ? rows.flatMap((row) => turnRowsOf(row, stemOf(source), options)) : rows;
+  const sample = flatten(first).map(({ value }) => value);
+  const layout = layoutOf(sample[0], sample, options);
+  const texts = sample.map((row) => row[layout.keyOf.text ?? '']).filter((text) => typeof text === 'string');
+  const timed = texts.filter(
+    (text) => markTimes(text.slice(0, 200)).startsWith(MARK) || markTimes(text.slice(-200)).endsWith(MARK),
+  );
+  const isByWord = options.rows !== 'documents' && areWords(sample, layout);
+  return {
+    reshape: (rows) => (isByWord ? joinWordRows(flatten(rows), layout) : flatten(rows)),
+    hasTimes: timed.length > 1 && 2 * timed.length > texts.length,
+  };
+}
+
+function withoutTimes(text: string): string {
+  return squeeze(withoutMarks(markTimes(text)));
+}
+
+/** A turn's speaker may be an object with a name, or written as in a transcript: "**Ana:**". */
+function voiceIn(row: JsonObject, key: string | undefined): string | undefined {
+  const cell = key === undefined ? undefined : row[key];
+  const label = toLabel(isObject(cell) ? (cell.name ?? cell.id ?? cell) : cell, 'speaker');
+  const isDecorated = label !== undefined && (label[0] === '*' || label[0] === '[' || label.endsWith(':'));
+  return isDecorated ? plainLabel(label.replace(/:(?=\**$)/, '')) || label : label;
+}
 
 /** Quicker than making a list of every row's keys. */
 function hasKeys(row: JsonObject, keys: readonly string[]): boolean {
@@ -133,11 +183,12 @@ function labelIn(row: JsonObject, key: string | undefined, role: ColumnRole): st
 
 function passageOf(
   { line, value: row }: Row,
-  { keyOf, extras, isTimed }: Layout,
+  { keyOf, extras, isTimed, isLocal }: TableLayout,
   options: ReadOptions,
 ): Passage {
   const id = labelIn(row, keyOf.id, 'id');
-  const speaker = labelIn(row, keyOf.speaker, 'speaker');
+  const isTurn = isTimed || (keyOf.conversation !== undefined && keyOf.id === undefined);
+  const speaker = isTurn ? voiceIn(row, keyOf.speaker) : labelIn(row, keyOf.speaker, 'speaker');
   const conversation = labelIn(row, keyOf.conversation, 'conversation');
   const list = (keyOf.utterances && row[keyOf.utterances]) || undefined;
   const cell = list ?? (keyOf.text && row[keyOf.text]);
@@ -148,7 +199,10 @@ function passageOf(
       : isTimed || keyOf.speaker !== undefined;
   const isPart = options.rows
     ? options.rows === 'utterances'
-    : list === undefined && !Array.isArray(text) && isSpoken && (speaker !== undefined || id === undefined);
+    : list === undefined &&
+      !Array.isArray(text) &&
+      isSpoken &&
+      (speaker !== undefined || id === undefined || (isTimed && /^\d+$/.test(id)));
   return {
     id,
     speaker,
@@ -160,6 +214,7 @@ function passageOf(
     split: toSplit(labelIn(row, keyOf.split, 'split')),
     utterances: utterancesOf(text, list !== undefined),
     isPart,
+    isLocal: isLocal,
     line,
     meta: extras.length > 0 ? metaOf(row, extras) : undefined,
   };
@@ -197,7 +252,7 @@ function utterancesOf(cell: unknown, isList: boolean): string[] {
   return utterances;
 }
 
-function metaOf(row: JsonObject, extras: Layout['extras']): JsonObject | undefined {
+function metaOf(row: JsonObject, extras: TableLayout['extras']): JsonObject | undefined {
   const entries = extras.flatMap(([key, name]): [string, unknown][] => {
     const value = row[key];
     const nested =

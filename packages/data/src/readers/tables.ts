@@ -1,11 +1,12 @@
 // Tables in text, whatever their extension: JSONL, a JSON list, CSV and TSV.
 import { InputError } from '@parlance/core';
 import { type CsvShape, columnName, findHeader, readCsv } from '../files/csv.js';
-import { type JsonObject, isObject, parseJson, readJsonLines } from '../files/json.js';
+import { isObject, parseJson, readJsonLines } from '../files/json.js';
 import { type Source, extensionOf, readWhole } from '../files/source.js';
-import { columnFor, isStartColumn, textColumn } from './columns.js';
+import { columnFor, isTime, namesIn, textColumn } from './columns.js';
 import { type PassageReader, type Peek, type ReadOptions, linesOf } from './reader.js';
-import { type Row, readRows } from './rows.js';
+import { type Row, areOfTurn, rowsWithin } from './row-shapes.js';
+import { readRows } from './rows.js';
 
 const NO_TEXT = 'a table with no text column (see --column)';
 
@@ -26,7 +27,8 @@ export const jsonReader: PassageReader = {
   extensions: ['json'],
   hasAnyExtension: true,
   recognises: async (_, peek) =>
-    /^\s*\[\s*\{\s*"/.test(await peek.head()) || rowsWithin(await peek.json(), peek.options) !== undefined,
+    /^\s*\[\s*\{\s*"/.test(await peek.head()) ||
+    rowsWithin((await peek.json()) ?? {}, peek.options) !== undefined,
   passesOver: async (source, peek) => ((await peek.json()) ? undefined : lacksTextKey(source, peek)),
   async *read(source, context) {
     const content = parseJson(await readWhole(source), source.path);
@@ -56,10 +58,9 @@ export const csvReader: PassageReader = {
     if (!header) return NO_TEXT;
     // A list of calls may count the words of each.
     const { line, delimiter, names } = header;
-    const cell = linesOf(head).at(line)?.split(delimiter)[names.indexOf('words')];
-    return textColumn(names, peek.options) === 'words' && /^\s*\d+\s*$/.test(cell ?? '')
-      ? NO_TEXT
-      : undefined;
+    const text = textColumn(names, peek.options)!;
+    const cell = linesOf(head).at(line)?.split(delimiter)[names.indexOf(text)];
+    return /^(?:words|value|line)$/.test(text) && /^\s*[\d.]+\s*$/.test(cell ?? '') ? NO_TEXT : undefined;
   },
   read: (source, context) => readRows(source, csvRows(source, context.options), context),
 };
@@ -78,7 +79,7 @@ export function isTable(head: string, options: ReadOptions): boolean {
   if (!header) return false;
   const { line, delimiter, names } = header;
   const isKnown = (name: string): boolean =>
-    isStartColumn(name) ||
+    isTime(name) ||
     (['speaker', 'conversation', 'id'] as const).some((role) => columnFor(role, [name], options));
   const below =
     linesOf(head)
@@ -98,22 +99,6 @@ async function* csvRows(source: Source, options: ReadOptions): AsyncGenerator<Ro
   }
 }
 
-function namesIn(row: JsonObject): string[] {
-  return Object.keys(row).map(columnName);
-}
-
-/** The list of rows in an object such as `{"turns": [...]}`, unless the object is a row itself. */
-function rowsWithin(content: JsonObject | undefined, options: ReadOptions): JsonObject[] | undefined {
-  if (!content || (columnFor('speaker', namesIn(content), options) && textColumn(namesIn(content), options)))
-    return undefined;
-  const lists = Object.entries(content).flatMap(([key, value]) => {
-    const isRows =
-      key !== 'words' && Array.isArray(value) && isObject(value[0]) && textColumn(namesIn(value[0]), options);
-    return isRows ? [value as JsonObject[]] : [];
-  });
-  return lists.find(([row]) => columnFor('speaker', namesIn(row), options)) ?? lists[0];
-}
-
 function numberedRows(rows: unknown, { path }: Source): Row[] {
   if (!Array.isArray(rows) || !rows.every(isObject)) {
     throw new InputError(`${path} must hold a list of objects, one for each row.`);
@@ -127,14 +112,17 @@ export async function* jsonArrayRows(source: Source): AsyncGenerator<Row[]> {
 
 /** Whether JSON that turned up in a folder is about something else, such as a list of calls. */
 async function lacksTextKey(_: Source, peek: Peek): Promise<string | undefined> {
-  // Only a row's own keys count, not those of the objects inside it, nor a count of words.
-  const keys: string[] = [];
+  // A count of words is no text, and the keys of objects inside a row count only if they are those of a turn.
+  const [keys, inner]: string[][] = [[], []];
   let depth = 0;
   for (const [token, key, digit] of (await peek.head()).matchAll(
     /"((?:[^"\\]|\\.)*)"\s*:\s*(\d)?|"(?:[^"\\]|\\.)*"?|[{}]/g,
   )) {
     if (token === '{' || token === '}') depth += token === '{' ? 1 : -1;
-    else if (key !== undefined && depth === 1 && !(digit && key === 'words')) keys.push(columnName(key));
+    else if (key !== undefined && depth === 1 && !(digit && /^(?:words|value|line)$/.test(key)))
+      keys.push(columnName(key));
+    else if (key !== undefined && depth === 2 && !digit) inner.push(columnName(key));
   }
-  return textColumn([...new Set(keys)], peek.options) === undefined ? NO_TEXT : undefined;
+  const [own, turn] = [keys, inner].map((names) => [...new Set(names)]);
+  return textColumn(own, peek.options) || areOfTurn(turn, peek.options) ? undefined : NO_TEXT;
 }

@@ -1,10 +1,10 @@
 // Text files: a dialogue with labels in any layout, or one person's text with an utterance on each line.
 import { InputError, sum } from '@parlance/core';
-import { decodeHTMLStrict } from 'entities/decode';
 import { countWords } from '../text/measure.js';
 import { marksChanges, noteUnnamedVoices } from './doubts.js';
+import { decodeEntities } from './entities.js';
 import { joinText } from './join-text.js';
-import { isStageDirection } from './lines/notices.js';
+import { isImprint, isStageDirection } from './lines/notices.js';
 import {
   type LineOptions,
   type ReadLines,
@@ -16,6 +16,7 @@ import { type Peek, type ReadContext, type TranscriptReader, type Turn, linesOf 
 
 /** More than this above the first label is no mere header. */
 const HEADER_WORDS = 80;
+const TITLE_LINES = 10;
 const FOOTER_LINES = 4;
 
 export const dialogueReader: TranscriptReader = {
@@ -48,7 +49,7 @@ async function labelsInHead(peek: Peek): Promise<ReadLines['form']> {
 function read(text: string, labels?: LineOptions['labels']): ReadLines {
   const lines = linesOf(text).map((line, index) => ({
     number: index + 1,
-    text: line.includes('&') ? decodeHTMLStrict(line) : line,
+    text: decodeEntities(line),
   }));
   return readSpokenLines(lines, { labels });
 }
@@ -86,7 +87,10 @@ function parseDialogue(text: string, path: string, context: ReadContext): Turn[]
   return turns.map(({ pieces, ...turn }) => ({ ...turn, text: joinText(pieces) }));
 }
 
-/** What follows the last turn is a footer if a rule sets it apart, or a blank line does where no other turn has one. */
+/**
+ * What follows the last turn is a footer if a rule sets it apart, or a blank line does where no other turn has one,
+ * or if it reads like one where no other turn has a second line.
+ */
 function footerStart(spoken: readonly SpokenLine[]): number {
   const lastLabel = spoken.findLastIndex(({ label }) => label !== undefined);
   const isParagraph = (line: SpokenLine, index: number): boolean =>
@@ -100,22 +104,37 @@ function footerStart(spoken: readonly SpokenLine[]): number {
   const hasParagraphs =
     turns.filter(({ label }) => label !== undefined).length < 3 ||
     turns.some((line, index) => index > first && isParagraph(line, index));
-  const start = spoken.findIndex(
-    (line, index) =>
-      index > lastLabel &&
-      isParagraph(line, index) &&
-      (line.follows === 'rule' || (!hasParagraphs && spoken.length - index <= FOOTER_LINES)),
+  const isWrapped = turns.some(
+    ({ label }, index) => index > first && label === undefined && turns[index - 1]?.speech,
   );
+  const start = spoken.findIndex((line, index) => {
+    if (index <= lastLabel) return false;
+    const isNearEnd = spoken.length - index <= FOOTER_LINES;
+    if (isParagraph(line, index) && (line.follows === 'rule' || (!hasParagraphs && isNearEnd))) return true;
+    const isApart = Boolean(spoken[index - 1].speech) && !/^\p{Ll}/u.test(line.speech);
+    return isNearEnd && isApart && !isWrapped && isImprint(line.speech);
+  });
   return start < 0 ? spoken.length : start;
+}
+
+/** A title stands above the time at which the recording starts, or is no sentence and has no time where all else has. */
+function titleLength(spoken: readonly SpokenLine[]): number {
+  const hasTime = ({ isTimed, timeAbove }: SpokenLine): boolean => isTimed || timeAbove !== undefined;
+  const start = spoken.findIndex(hasTime);
+  if (start <= 0 || start > TITLE_LINES) return 0;
+  if (/^\D{0,4}00?:(?:00:)?0[0-2](?![:\d])/.test(spoken[start].timeAbove ?? '')) return start;
+  const rest = spoken.slice(start);
+  const isTitle =
+    !/^\p{Ll}/u.test(spoken[0].speech) &&
+    (start > 1 || spoken[start].isTimed) &&
+    spoken.slice(0, start).every(({ speech }) => speech.length <= 120 && !/[.?!,。]$/.test(speech));
+  return isTitle && rest.length > 2 && rest.filter(hasTime).length >= 0.9 * rest.length ? start : 0;
 }
 
 function parseMonologue(text: string, path: string, context: ReadContext): Turn[] {
   const lines = read(text, 'none');
   const { spoken } = lines;
-  // What stands above the time at which the recording starts is a title.
-  const start = spoken.findIndex(({ timeAbove }) => timeAbove !== undefined);
-  const first =
-    start <= 10 && /^\D{0,4}00?:(?:00:)?0[0-2](?![:\d])/.test(spoken[start]?.timeAbove ?? '') ? start : 0;
+  const first = titleLength(spoken);
   const closing = spoken.findLastIndex(({ follows }) => follows === 'closing');
   const end = closing > first && spoken.length - closing <= FOOTER_LINES ? closing : spoken.length;
   reportUnspoken(lines, spoken.slice(0, first), spoken.slice(end), path, context);

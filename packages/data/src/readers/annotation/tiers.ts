@@ -3,8 +3,10 @@
 import { groupBy, sum } from '@parlance/core';
 import { quote } from '../../files/source.js';
 import { type Word, turnsOfWords } from '../join-text.js';
-import { isSurelyName } from '../lines/names.js';
+import { withLabelsInText } from '../lines/labels-in-text.js';
+import { isEveryday, isSurelyName, looksLikeName } from '../lines/names.js';
 import type { ReadContext, Turn } from '../reader.js';
+import { isLocalLabel } from '../voice-labels.js';
 
 export interface Tier {
   name: string;
@@ -23,7 +25,9 @@ const OTHER =
   wordSet(`phone phones phoneme phonemes phon phonetic segment segments syllable syllables syll tone tones tobi
   break breaks stress prosody pitch ipa kan mas pos gloss glosses gls ge gn ft ftr translation translations mb morph morpheme
   morphemes lemma ref segnum gesture gestures gaze action actions comment comments note notes nt noise noises event events
-  misc silences code codes topic topics`);
+  misc silences code codes topic topics laugh laughs laughter overlap overlaps pause pauses emotion emotions`);
+/** A tier that says who speaks when, beside one tier of everybody's speech. */
+const VOICES = /^(?:speakers?|spkr?|talker|locuteur|sprecher)(?:[ _-]?id)?$/i;
 const SEPARATOR = /([\s_@.:()[\]-]+)/;
 /** What aligners write for silence. */
 const SILENCE = /^(?:sp|sil|spn|#|_+|\+|<[^<>]*>|\{[A-Z]{2}\})$/;
@@ -36,25 +40,56 @@ export function turnsOfTiers(tiers: readonly Tier[], path: string, context: Read
     }))
     .filter(({ items }) => items.length > 0)
     .map((tier) => ({ ...tier, ...meaningOf(tier), size: sum(tier.items.map(({ text }) => text.length)) }));
+  const voices = filled.find(
+    ({ name, items }) =>
+      VOICES.test(name) &&
+      items.every(({ text }) => isLocalLabel(text) || looksLikeName(text) || /^\w+$/.test(text)) &&
+      filled.length > 1,
+  );
   const hasParticipants = filled.some(({ participant }) => participant);
   const speech = filled.filter(
-    ({ isOther, participant, speaker }) =>
-      !isOther && (participant || !hasParticipants || isSurelyName(speaker)),
+    (tier) =>
+      tier !== voices &&
+      !tier.isOther &&
+      (tier.participant || !hasParticipants || isSurelyName(tier.speaker)),
   );
   const chosen = [...groupBy(speech, ({ speaker }) => speaker).values()].map((own) => {
     const rank = ({ isSpeech, isWords }: (typeof own)[number]): number =>
       2 * Number(isSpeech) + Number(!isWords);
     return own.reduce((best, tier) => ((rank(tier) - rank(best) || tier.size - best.size) > 0 ? tier : best));
   });
-  for (const { name } of filled.filter((tier) => !chosen.includes(tier))) {
+  for (const { name } of filled.filter((tier) => tier !== voices && !chosen.includes(tier))) {
     context.leaveOut('tiers', 'not speech, or the same speech again', `${path} ${quote(name)}`);
   }
-  return chosen
-    .flatMap(({ speaker, isWords, items }) => {
-      const own = items.map((item) => ({ ...item, speaker })).sort(byStart);
-      return (isWords ? turnsOfWords(own) : own) as Word[];
-    })
-    .sort(byStart);
+  const turns = chosen.flatMap(({ speaker, isWords, items }) => {
+    const own = items.map((item): Word => ({ ...item, speaker })).sort(byStart);
+    if (voices && chosen.length === 1) nameVoices(own, voices.items.toSorted(byStart));
+    return isWords ? turnsOfWords(own) : own;
+  });
+  return withLabelsInText(turns.sort(byStart));
+}
+
+/** Gives each item to the voice that has begun by its middle, and not yet ended. Both lists are in order. */
+function nameVoices(items: Word[], voices: readonly Word[]): void {
+  let place = 0;
+  for (const item of items) {
+    const middle = ((item.start ?? 0) + (item.end ?? item.start ?? 0)) / 2;
+    while (place + 1 < voices.length && (voices[place + 1].start ?? 0) <= middle) place++;
+    const { start, end, text } = voices[place];
+    item.speaker = (start ?? 0) <= middle && middle <= (end ?? Infinity) ? text : undefined;
+  }
+}
+
+/** A tier of codes has a few short values over and over. A listener's "yeah" does too, so a name must not fit. */
+function holdsCodes({ name, participant, items }: Tier): boolean {
+  const values = new Set(items.map(({ text }) => text.trim()));
+  return (
+    !participant &&
+    !looksLikeName(name) &&
+    !isLocalLabel(name) &&
+    3 * values.size <= items.length &&
+    [...values].every((text) => text.length < 30 && !/\s/.test(text) && !isEveryday(text))
+  );
 }
 
 /** Whether a tier's name says that it holds something other than the speech. */
@@ -74,16 +109,17 @@ function byStart(one: Word, other: Word): number {
 }
 
 /** A tier's name says what it holds, whose it is, or both: "words", "Ana", "Ana - words", "tx@Ana". */
-function meaningOf({ name, participant, isAnnotation = false, items }: Tier): {
+function meaningOf(tier: Tier): {
   speaker: string;
   isSpeech: boolean;
   isOther: boolean;
   isWords: boolean;
 } {
+  const { name, participant, isAnnotation = false, items } = tier;
   const parts = name.split(SEPARATOR);
   const kinds = parts.map((part) => part.toLowerCase());
   const isSpeech = kinds.some((kind) => SPEECH.has(kind));
-  const isOther = isAnnotation || isAboutSpeech(name);
+  const isOther = isAnnotation || isAboutSpeech(name) || (!isSpeech && holdsCodes(tier));
   const rest = parts.filter((_, index) => !SPEECH.has(kinds[index]) && parts[index] !== 'MAU').join('');
   const speaker =
     participant?.trim() || (isSpeech ? rest.replace(/^[\s_@.:()[\]-]{1,9}|[\s_@.:()[\]-]{1,9}$/g, '') : name);

@@ -2,7 +2,9 @@
 import { InputError } from '@parlance/core';
 import { placeOf } from '../../files/source.js';
 import { marksChanges, noteUnnamedVoices } from '../doubts.js';
+import { escapedOnce } from '../entities.js';
 import { joinText } from '../join-text.js';
+import { looksLikeName } from '../lines/names.js';
 import { isStageDirection } from '../lines/notices.js';
 import { readSpokenLines, reportUnspoken } from '../lines/read-lines.js';
 import { plainLabel } from '../lines/split-line.js';
@@ -15,6 +17,7 @@ interface Cue {
   line: number;
   start: number;
   end: number;
+  id?: string;
   lines: string[];
 }
 
@@ -56,18 +59,19 @@ function isWebVtt(text: string): boolean {
 }
 
 function parseSubtitles(text: string, path: string, isVtt: boolean, context: ReadContext): Turn[] {
-  const cues = cuesOf(linesOf(text), isVtt, (line) =>
+  const cues = cuesOf(linesOf(escapedOnce(text)), isVtt, (line) =>
     context.leaveOut('lines', 'outside any cue', placeOf({ path }, line)),
   );
   if (cues.length === 0 && !isWebVtt(text)) {
     throw new InputError(`${path} has no cue. A cue starts with a line like 00:00:01.000 --> 00:00:02.500.`);
   }
   const hasVoices = cues.some(({ lines }) => lines.some((line) => VOICE.test(line)));
+  const names = hasVoices ? undefined : namesInIds(cues);
   const captions = withoutRepeats(
-    cues.flatMap((cue) => captionsOf(cue, hasVoices)),
+    cues.flatMap((cue, index) => captionsOf(cue, hasVoices, names?.[index])),
     ({ line }) => context.leaveOut('repeats', 'words that the cue before had shown', placeOf({ path }, line)),
   );
-  const parts = hasVoices ? captions.map(voicedPart) : labelledParts(captions, path, context);
+  const parts = hasVoices || names ? captions.map(voicedPart) : labelledParts(captions, path, context);
   const named = parts.filter(({ speaker }) => speaker).length;
   if (named === 0 && marksChanges(text)) noteUnnamedVoices(path, context);
   // Zoom and Teams name every cue that they can place. Subtitles name a speaker only when the speaker changes.
@@ -104,7 +108,8 @@ function cuesOf(written: readonly string[], isVtt: boolean, onStray: (line: numb
     if (timing) {
       [isComment, isEnded] = [false, false];
       const start = secondsIn(timing[1]);
-      cues.push({ line: index + 1, start, end: timing[2] ? secondsIn(timing[2]) : start, lines: [] });
+      const id = lines[index - 1] && isId(index - 1) ? lines[index - 1] : undefined;
+      cues.push({ line: index + 1, start, end: timing[2] ? secondsIn(timing[2]) : start, id, lines: [] });
     } else if (!line) {
       isComment = false;
       // In WebVTT an empty line ends the cue. SubRip's players are more forgiving.
@@ -117,6 +122,19 @@ function cuesOf(written: readonly string[], isVtt: boolean, onStray: (line: numb
   return cues;
 }
 
+/** Webex names the speaker in each cue's id: `3 "Ana Ruiz" (1234)`. Ids that are only ids never recur. */
+function namesInIds(cues: readonly Cue[]): (string | undefined)[] | undefined {
+  const names = cues.map(({ id = '' }) => {
+    const quoted = /^\d+ "(.+)"(?: \(\d+\))?$/.exec(id)?.[1];
+    return quoted ?? (id.length <= 80 && /\p{L}/u.test(id) && looksLikeName(id) ? id : undefined);
+  });
+  const given = names.filter(Boolean);
+  const distinct = new Set(given).size;
+  const areNames =
+    cues.some(({ id }) => id?.includes(' "')) || (distinct > 1 && distinct < 0.7 * given.length);
+  return areNames && 2 * given.length > cues.length ? names : undefined;
+}
+
 function secondsIn(time: string): number {
   return time
     .replace(',', '.')
@@ -124,9 +142,9 @@ function secondsIn(time: string): number {
     .reduce((seconds, part) => 60 * seconds + (Number(part) || 0), 0);
 }
 
-function captionsOf({ line, start, end, lines }: Cue, hasVoices: boolean): Caption[] {
+function captionsOf({ line, start, end, lines }: Cue, hasVoices: boolean, named?: string): Caption[] {
   const markup = lines.join('\n');
-  return (hasVoices ? voiceSpans(markup) : [{ text: plainCue(markup) }]).flatMap(
+  return (hasVoices ? voiceSpans(markup) : [{ speaker: named, text: plainCue(markup) }]).flatMap(
     ({ speaker, text: whole }) => {
       const text = whole
         .split('\n')

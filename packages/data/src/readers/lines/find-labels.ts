@@ -36,6 +36,8 @@ const FORMS = [
 export type Form = (typeof FORMS)[number];
 const CUE_FORMS: readonly Form[] = ['colon', 'bracket', 'dash', 'numbered', 'belowTime'];
 
+const ASIDE = / ?[([](?:\p{Ll}[\p{L}\s,'’-]*|CONT(?:['’]D|INUED|\.)?|[VO]\.[OSC]\.)[)\]]$/u;
+
 export interface Labels {
   form: Form;
   /** By the index of the line. */
@@ -76,7 +78,7 @@ export function findLabels(lines: readonly TextLine[], search: LabelSearch): Lab
     const weight = (isSure ? 4 * lines.length : 0) + 2 * solid.length + accepted.length;
     if (!best || weight > best.weight) best = { form, accepted, weight };
   }
-  return best && { form: best.form, readings: withOtherForms(best.accepted, lines) };
+  return best && { form: best.form, readings: withoutAdditions(withOtherForms(best.accepted, lines)) };
 }
 
 function surveyOf(form: Form, lines: readonly TextLine[], search: LabelSearch): Survey {
@@ -156,6 +158,15 @@ function labelTest({
     isFullName: allRegulars(({ label }) => label.includes(' ')),
     startsCapital: allRegulars(({ speech }) => !/^\p{Ll}/u.test(speech)),
   };
+  // A sound, such as [DOOR], may stand anywhere in a line, and a label only at its start.
+  const tags = new Set(
+    form === 'bracket'
+      ? lines.flatMap(({ body }) => body.match(/(?<=\S ?[[(])[^[\]()]{1,40}(?=[\])])/g) ?? [])
+      : [],
+  );
+  const isSparse = share < 0.1 || [...regularLabels].filter((label) => !tags.has(label)).length < 2;
+  const isSound = (label: string): boolean =>
+    share <= 0.5 && (tags.has(label) || (isSparse && isCapitals(label) && !label.includes(' ')));
   let spoken: Set<string> | undefined;
   const isSpokenWord = (word: string): boolean =>
     (spoken ??= lowerCaseWords(lines)).has(word.toLowerCase()) && !isCapitals(word);
@@ -166,6 +177,9 @@ function labelTest({
     const isFirm = own.some((candidate) => candidate.isFirm);
     if (isUnknownVoice(label)) return true;
     if (isLocalLabel(label)) return recurs || share > 0.5 || isSurelyName(label);
+    // A person may be called Page or An, but then takes turns as the others do.
+    const takesTurns = form === 'colon' && share > 0.85 && own.length >= Math.max(3, places / 5);
+    if (takesTurns && regulars.length > 2 && looksLikeName(label)) return true;
     if (isEveryday(label) || isField(label) || isDate(label)) return false;
     const words = label.split(' ').length;
     if (!looksLikeName(label)) {
@@ -177,10 +191,12 @@ function labelTest({
         : recurs && words === 1 && !isSpokenWord(label);
     }
     if (isFirm) return true;
+    if (form === 'bracket' && isSound(label)) return false;
     if (words === 1 && own.length < 3 && share <= 0.5 && isSpokenWord(label)) return false;
     if (recurs) return true;
     if (form === 'timed') return isSurelyName(label) || (line.isAfterBlank && !speech);
-    if (isSurelyName(label)) return true;
+    // Where lines are wrapped, a name that is spoken may chance to open one.
+    if (isSurelyName(label)) return !(habits.followsBlank && regulars.length >= 10 && !line.isAfterBlank);
     // One word that opens one line is a name only if it stands as the other names do.
     if ((habits.followsBlank && !line.isAfterBlank) || (habits.hasTime && !line.isTimed)) return false;
     if (share > 0.85) return true;
@@ -259,6 +275,18 @@ function withOtherForms(accepted: readonly Candidate[], lines: readonly TextLine
     const isEcho = body === label ? lines[index + 1].timeAbove !== undefined : areInitials(body, label);
     const isOnlySpeech = readings.get(index - 1)?.speech === '';
     if (isEcho && !isOnlySpeech) readings.set(index, { label, speech: '', isFirm: true });
+  }
+  return readings;
+}
+
+/** "Ana (laughing)" is Ana if the file has an Ana, and so is "From Ana" if every label opens that way. */
+function withoutAdditions(readings: Map<number, Reading>): Map<number, Reading> {
+  const labels = new Set([...readings.values()].map(({ label }) => label));
+  const areSenders = [...labels].every((label) => label.startsWith('From '));
+  for (const [index, reading] of readings) {
+    const name = areSenders ? reading.label.slice('From '.length) : reading.label.replace(ASIDE, '');
+    if (name !== reading.label && (areSenders || labels.has(name)))
+      readings.set(index, { ...reading, label: name });
   }
   return readings;
 }

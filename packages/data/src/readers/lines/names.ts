@@ -17,7 +17,7 @@ const EVERYDAY =
   solution sorry source spoiler step summary sure table thank thanks that the then thing think third this three tip
   today todo tomorrow translation two uh um update wait warning watch we well what why wow yeah yep yes yesterday you
   monday tuesday wednesday thursday friday saturday sunday ii iii iv
-  applause audio background beep blank breath cheering cheers chuckles clapping cough coughing coughs crosstalk foreign
+  applause audio background beep blank breath breathing cheering cheers chuckles clapping cough coughing coughs crosstalk foreign
   gasps groans inaudible indistinct laugh laughing laughs laughter music noise overlapping pause playing sigh sighs
   silence singing unintelligible whispering`);
 
@@ -26,7 +26,7 @@ const FIELD = new RegExp(
     title date time location place venue duration length topic subject language file filename name id number no code
     project study session meeting interview recording episode source url link attendees participants speakers present
     guests hosts agenda summary keywords description notes transcript transcription transcriber reviewer translator
-    author version created recorded published setting context format series
+    author version platform tags category organi[sz]er word.count words created recorded published setting context format series
     titel datum ort dauer thema teilnehmer titre lieu durée sujet título fecha lugar duración tema
     标题 日期 时间 地点 主题 タイトル 日時 場所`
     .trim()
@@ -37,7 +37,7 @@ const FIELD = new RegExp(
   'i',
 );
 const DATE =
-  /\d[./-]\d\d?[./-]\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?\d{4}/i;
+  /\d[./-]\d\d?[./-]\d|^\d\d?\.? (?:de )?\p{L}{3,10}\.? (?:de )?\d{4}|\d{4}年|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?\d{4}/iu;
 
 /** A few capitalised words, or words of a script without case, perhaps before "(she/her)" or "| Company". */
 export function looksLikeName(candidate: string): boolean {
@@ -47,6 +47,7 @@ export function looksLikeName(candidate: string): boolean {
     words.length <= MAX_NAME_WORDS &&
     /[\p{L}\p{N}]/u.test(name) &&
     !hasSentenceMarks(name) &&
+    !name.includes(' =') &&
     !/\p{Script=Han}{7}|\p{Script=Hiragana}{7}/u.test(name) &&
     words.every((word, place) => !/^\p{Ll}/u.test(word) || (place > 0 && PARTICLES.has(word)))
   );

@@ -2,9 +2,11 @@
 import { placeOf, quote } from '../../files/source.js';
 import type { ReadContext } from '../reader.js';
 import { isUnknownVoice } from '../voice-labels.js';
+import { markCounters, risingAmong } from './counters.js';
 import { type Form, type Labels, type TextLine, findLabels } from './find-labels.js';
+import { turnsWithin } from './flowed.js';
 import { isEveryday, isField, looksLikeName } from './names.js';
-import { headerLength, noticeIn, withoutToolTokens } from './notices.js';
+import { footerLength, headerLength, noticeIn, withoutToolTokens } from './notices.js';
 import { splitLine } from './split-line.js';
 import { withoutBareTimes } from './time-marks.js';
 
@@ -32,6 +34,7 @@ export interface ReadLines {
   form?: Form;
   /** The numbers of the lines that nobody said. */
   header: number[];
+  footer: number[];
   notices: number[];
   /** A line that opens as if with a name, and was taken as speech. */
   passedOver?: { number: number; label: string };
@@ -43,7 +46,7 @@ const LINE_NUMBER = /^\s{0,8}(\d{1,5})[.)]?(?:\s{1,8}|$)/;
 export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = {}): ReadLines {
   const { areCues = false } = options;
   const follows = new Map<TextLine, SpokenLine['follows']>();
-  const all = textLinesOf(areCues ? raw : withoutLineNumbers(raw), areCues, (line) =>
+  const all = textLinesOf(areCues ? raw : withoutLayout(raw, options), areCues, (line) =>
     follows.set(line, 'rule'),
   );
 
@@ -60,6 +63,7 @@ export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = 
   });
   const header = lines.slice(0, headerLength(lines)).map(({ number }) => number);
   lines = lines.slice(header.length);
+  const footer = areCues ? [] : lines.splice(lines.length - footerLength(lines)).map(({ number }) => number);
 
   const labels =
     options.labels === 'none'
@@ -69,8 +73,10 @@ export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = 
     lines.map(({ speech }, index) => labels?.readings.get(index)?.speech ?? speech),
     labels && !areCues ? labels.readings.size : lines.length,
   );
-  const spoken = lines.map((line, index): SpokenLine => {
+  const headings = labels && !areCues ? headingsAmong(lines, labels) : undefined;
+  const spoken = lines.flatMap((line, index): SpokenLine | [] => {
     const { number, isAfterBlank, isTimed, timeAbove } = line;
+    if (headings?.has(line)) return [];
     const written = labels?.readings.get(index)?.label;
     const label = written !== undefined && isUnknownVoice(written) ? '' : written;
     return {
@@ -83,7 +89,23 @@ export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = 
       follows: follows.get(line),
     };
   });
-  return { spoken, form: labels?.form, header, notices, passedOver: labels && passedOverIn(lines, labels) };
+  for (const { number } of headings ?? []) notices.push(number);
+  const passedOver = labels && passedOverIn(lines, labels);
+  return { spoken, form: labels?.form, header, footer, notices, passedOver };
+}
+
+/** Between turns: Markdown's headings, and the line with its number that heads each page. */
+function headingsAmong(lines: readonly TextLine[], { readings }: Labels): Set<TextLine> {
+  const loose = lines.filter((_, index) => !readings.has(index) && readings.get(index - 1)?.speech !== '');
+  const numbered = loose
+    .filter(
+      ({ speech, isAfterBlank }) => isAfterBlank && /^\P{Ll}.{0,100}\d$|^\d.{0,100}[^.?!]$/u.test(speech),
+    )
+    .map((line) => ({ line, text: line.speech }));
+  return new Set([
+    ...loose.filter(({ speech }) => /^#{1,6} /.test(speech)),
+    ...risingAmong(numbered, () => true).map(({ line }) => line),
+  ]);
 }
 
 function textLinesOf(
@@ -103,7 +125,7 @@ function textLinesOf(
       isAfterBlank = true;
       isAfterRule ||= isRule;
     } else if (isTimeAlone(split, areCues)) timeAbove = text.trim();
-    else {
+    else if (!(timeAbove && isSpelledOut(timeAbove, split.speech))) {
       const line = { ...split, number, isAfterBlank, timeAbove };
       lines.push(line);
       if (isAfterRule) onAfterRule(line);
@@ -122,13 +144,28 @@ function isTimeAlone(
   return !areCues && isTimed && !/[\p{L}\p{N}]/u.test(body) && !/^\d+ ?\p{L}+$|[.?!]$/u.test(speech);
 }
 
+/** Copied from YouTube, "0:03" is followed by "3 seconds". */
+function isSpelledOut(time: string, speech: string): boolean {
+  const count = /^(\d\d?) (?:seconds?|minutes?|hours?)$/.exec(speech)?.[1];
+  return count !== undefined && time.split(':').map(Number).includes(Number(count));
+}
+
+/** Without the numbers and counters of the page, and with each turn on a line of its own. */
+function withoutLayout(raw: readonly RawLine[], { labels }: LineOptions): RawLine[] {
+  const texts = markCounters(withoutLineNumbers(raw.map(({ text }) => text)));
+  const turns = labels === 'none' ? undefined : turnsWithin(texts);
+  return raw.flatMap(({ number }, index) =>
+    (turns?.[index] ?? [texts[index]]).map((text) => ({ number, text })),
+  );
+}
+
 /** Depositions and conversation analysts number their lines, perhaps afresh on each page. */
-function withoutLineNumbers(raw: readonly RawLine[]): readonly RawLine[] {
-  const written = raw.filter(({ text }) => text.trim());
-  const numbers = written.map(({ text }) => Number(LINE_NUMBER.exec(text)?.[1]));
+function withoutLineNumbers(lines: readonly string[]): readonly string[] {
+  const written = lines.filter((text) => text.trim());
+  const numbers = written.map((text) => Number(LINE_NUMBER.exec(text)?.[1]));
   const steps = numbers.filter((number, index) => number === numbers[index - 1] + 1).length;
-  if (steps < 2 || steps < 0.7 * (written.length - 1)) return raw;
-  return raw.map((line) => ({ ...line, text: line.text.replace(LINE_NUMBER, '') }));
+  if (steps < 2 || steps < 0.7 * (written.length - 1)) return lines;
+  return lines.map((text) => text.replace(LINE_NUMBER, ''));
 }
 
 function passedOverIn(lines: readonly TextLine[], { form, readings }: Labels): ReadLines['passedOver'] {
@@ -148,7 +185,7 @@ function passedOverIn(lines: readonly TextLine[], { form, readings }: Labels): R
 
 /** Reports the lines that nobody said, with those that the reader found `above` and `below` the speech. */
 export function reportUnspoken(
-  { header, notices, passedOver }: ReadLines,
+  { header, footer, notices, passedOver }: ReadLines,
   above: readonly SpokenLine[],
   below: readonly SpokenLine[],
   path: string,
@@ -158,10 +195,7 @@ export function reportUnspoken(
     numbers.forEach((number) => context.leaveOut('lines', reason, placeOf({ path }, number)));
   leaveOut([...header, ...above.map(({ number }) => number)], 'a header, above the first speech');
   leaveOut(notices, "a tool's notice, or a note in brackets");
-  leaveOut(
-    below.map(({ number }) => number),
-    'a footer, below the last speech',
-  );
+  leaveOut([...below.map(({ number }) => number), ...footer], 'a footer, below the last speech');
   if (passedOver) {
     context.once('a name passed over', () =>
       context.note(

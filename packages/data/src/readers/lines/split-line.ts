@@ -27,14 +27,14 @@ const TITLE = String.raw`(?:Mr|Mrs|Ms|Dr|Senator|Chairman|Chairwoman|Chair|The)\
 
 const FORMS = {
   /** "Ana: text", "Ana (0:42): text". A colon inside a time or an address ends no label. */
-  colon: String.raw`${LABEL}(?:${BEFORE_TIME}${TIME}|${MARK})?\s{0,40}(?:(?<!\d):(?!//)|:(?![\d/])|：)`,
+  colon: String.raw`${LABEL}(?:${BEFORE_TIME}${TIME}|${MARK})?\s{0,40}(?:(?<!\d):(?!//)|:(?![\d/])|：):?`,
   /** "Ana  0:42", with the speech after it or below it. */
-  timed: String.raw`${LABEL}(?<gap>${BEFORE_TIME}|(?=${MARK})|(?<=\]))(?<time>${TIME})(?:\s{1,8}${MARK})?(?!\s?[:：]|[.,]?\d)${AFTER}`,
+  timed: String.raw`${LABEL}(?<gap>${BEFORE_TIME}|(?=${MARK})|(?<=\]))(?<time>${TIME}|(?<=  )\d\d?:\d\d(?::\d\d)?(?=\p{L}))(?:\s{1,8}${MARK})?(?!\s?[:：]|[.,]?\d)${AFTER}`,
   /** "[Ana] text", "(speaker 0) text". */
   bracket: String.raw`\\?[[(<{【（]${LABEL}(?:${BEFORE_TIME}${TIME})?\\?[\])>}】）](?!\])${AFTER}`,
   /** "Ana", a tab or padding, then text. */
   gap: String.raw`${LABEL}(?:\t| {3})\s{0,40}(?=[^\t]+$)`,
-  dash: String.raw`${LABEL} (?:[–—|>-]|--) `,
+  dash: String.raw`${LABEL}(?: [–—|>→-]| --| [=-]>|>) `,
   /** "MR. LUND. Text" and "Q. Text", as in hearings. */
   dot: String.raw`(?<label>[QA]|(?:(?:MRS?|MS|DR)\. )?\p{Lu}[\p{Lu}' -]{2,40}|${TITLE}(?: \p{Lu}[\p{L}'-]{1,30}){1,2})\.\s{1,8}(?=.{0,40}\p{Ll})`,
   /** "SPEAKER_00 text". */
@@ -46,13 +46,16 @@ const PATTERNS = Object.entries(FORMS).map(
   ([form, source]) => [form as InlineForm, new RegExp(`^${source}`, 'u')] as const,
 );
 /** Every form but the last two holds one of these, and most lines of speech hold none. */
-const HINT = /[:：\t\0\d|>–—]|^\\?[[(<{【（]| {3}| --? |^.{0,50}\. /;
+const HINT = /[:：\t\0\d|>–—→]|^\\?[[(<{【（]| {3}| --? |^.{0,50}\. /;
 const LABEL_ROOM = 200;
 const UNCLOSED = /^[[(<{][^\])>}]*$/;
 const HTML = /^<(?:[/?!]|(?:p|div|li|br|t[dr]|span|h\d)\b|[^>]*=|.*<\/)/;
 
-const BULLET = /^(?:#{1,6}\s|>{1,3}\s?|[-*•–—]\s)\s{0,8}/;
-const EMPHASIS = /^(\*{1,3}|_{1,2}|`)(?=\S)(.{1,160}?)\1(?!\1)|^<(b|strong|i|em)>(.{1,160}?)<\/\3>/;
+/** Converted to Markdown, a portrait stands before each name. */
+const BULLET =
+  /^(?:#{1,6}\s|>{1,3}\s?|[-*•–—]\s|-(?=[[(])|!\[[^\]]{0,200}\](?:\([^()]*\)|\[\w{1,20}\]))\s{0,8}/;
+const EMPHASIS =
+  /^(\*{1,3}|_{1,2}|`|''')(?=\S)(.{1,160}?)\1(?!\1)|^<(b|strong|i|em|u|span|cite)(?: [^<>]{1,200})?>(.{1,160}?)<\/\3>/;
 const LEADING_TIME = new RegExp(String.raw`^${TIME}[\s|•·:–—-]{0,40}`, 'u');
 const BRACKETED_TIME = new RegExp(String.raw`^([[(])${TIME}${BEFORE_TIME}`, 'u');
 const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
@@ -88,8 +91,8 @@ export function plainLabel(written: string): string {
   if (!written) return written;
   return squeeze(written.replace(INVISIBLE, '').replace(/\\(?=\p{P})/gu, ''))
     .replace(/^[*_`]+|[*_`]+$/g, '')
-    .replace(/^\[([^[\]]+)\]$|^[(<{【（]([^()<>{}【】（）]+)[)>}】）]$/, '$1$2')
+    .replace(/^\[([^[\]]+)\]$|^[(<{【（]([^()<>{}【】（）]+)[)>}】）]$|^["“#]([^"“”#]+)["”#]$/, '$1$2$3')
     .replace(/^\s*[*_`]+|[*_`]+\s*$/g, '')
-    .replace(/^From (.+) [Tt]o Everyone$/, '$1')
+    .replace(/^From (.+) [Tt]o (?:Everyone|All (?:[Pp]anelists|[Pp]articipants))$/, '$1')
     .trim();
 }

@@ -3,8 +3,10 @@
 /** Stands for a time mark while a line is taken apart. No text file holds this character. */
 export const MARK = '\0';
 
-const CLOCK = String.raw`\d{1,3}:(?:\d\d?:\d\d?(?:[:;]\d\d)?|\d\d)(?:[.,]\d{1,9})?(?:\s?[AaPp]\.?[Mm]\b\.?)?`;
-const DATED = String.raw`(?:\d{4}-\d\d-\d\d[T ]|\d{1,4}[./]\d\d?[./]\d{2,4},? )${CLOCK}(?:Z|[+-]\d\d:?\d\d| UTC| GMT)?`;
+const CLOCK = String.raw`@?\d{1,3}(?:[:：](?:\d\d?[:：]\d\d?(?:[:;]\d\d)?|\d\d)|;\d\d;\d\d;\d\d)(?:[.,]\d{1,9})?(?:\s?[AaPp]\.?[Mm]\b\.?)?`;
+const MONTH = String.raw`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?`;
+const DAY = String.raw`\d{1,4}[./]\d\d?[./]\d{2,4}|\d\d?/\d\d?|(?:${MONTH} \d\d?,?|\d\d? ${MONTH}) \d{4}`;
+const DATED = String.raw`(?:\d{4}-\d\d-\d\d[T ]|(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?(?:${DAY}),? (?:at )?|(?<=[—–] )(?:Today|Yesterday) at )${CLOCK}(?:Z|[+-]\d\d:?\d\d| UTC| GMT)?`;
 const SECONDS = String.raw`\d{1,6}\.\d{1,9}`;
 const UNIT =
   'hours?|minutes?|secondes?|seconds?|Stunden?|Minuten?|Sekunden?|heures?|horas?|minutos?|segundos?';
@@ -21,7 +23,9 @@ const RANGE = String.raw`${POINT}(?:\s{0,3}[-–—~,/]\s{0,3}| to )${POINT}|${S
 /** A time without brackets, which may as well be speech: "10:30 suits me". */
 export const BARE_TIME = String.raw`(?:\d{1,3}:(?:\d\d:)?\d\d${SPELLED}|(?:${ARROW}|${RANGE}|${DATED}|${CLOCK}|${SPELLED}(?:${CLOCK})?|${SHORT})(?![\p{L}\d]))`;
 
-const INSIDE = String.raw`\s?(?:${ARROW}|${RANGE}|${DATED}|${CLOCK}|${SHORT})\s?`;
+/** Times that only brackets tell from other numbers: 00.01.05, 1'05", "1 min 5 sec", 1分05秒. */
+const RARE = String.raw`\d\d\.[0-5]\d\.[0-5]\d|\d{1,3}['′][0-5]\d(?:["″]|'')|\d{1,3} ?min \d\d? ?s(?:ec)?|(?:\d\d?[時时])?\d\d?分\d\d?秒`;
+const INSIDE = String.raw`\s?(?:(?:t|[Tt]ime(?:stamp|code)?)[:= ] ?)?(?:${ARROW}|${RANGE}|${DATED}|${CLOCK}|${SHORT}|${RARE})\s?`;
 const ENCLOSED = [
   // Markdown links a time to its place in the recording.
   String.raw`\(?\[${INSIDE}\]\([^()\s]{1,300}\)\)?`,
@@ -35,7 +39,8 @@ const CERTAIN = new RegExp(
   String.raw`(\*{1,2}|_{1,2}|\x60)(?:${ENCLOSED}|${CLOCK})\1|${ENCLOSED}|(?<=\[[a-z ]{3,20}) ${CLOCK}(?=\])`,
   'gu',
 );
-const HAS_TIME = /\d(?:[:.]\d|[hms])/;
+const HAS_TIME = /\d(?:[:：.'′分]\d| ?[hms])/;
+const KNOWN = new RegExp(`^(?:${ENCLOSED}|${BARE_TIME})`, 'u');
 
 const GAP = String.raw`[\s|•·:–—-]{0,40}`;
 const AT_START = new RegExp(String.raw`^${BARE_TIME}${GAP}`, 'u');
@@ -49,7 +54,12 @@ export function markTimes(line: string): string {
   return HAS_TIME.test(line) ? line.replace(CERTAIN, (time) => (time[0] === ' ' ? '' : MARK)) : line;
 }
 
-const EDGE_MARKS = new RegExp(String.raw`^(?:\s{0,8}${MARK}${GAP}){1,4}|[\s|•·–—-]{0,8}${MARK}\s{0,8}$`, 'g');
+/** Whether the text opens with a time in one of the spellings above. */
+export function isKnownTime(text: string): boolean {
+  return KNOWN.test(text);
+}
+
+const EDGE_MARKS = new RegExp(String.raw`^(?:\s{0,8}${MARK}${GAP}){1,6}|[\s|•·–—-]{0,8}${MARK}\s{0,8}$`, 'g');
 
 export function withoutMarks(marked: string): string {
   if (!marked.includes(MARK)) return marked;

@@ -1,4 +1,4 @@
-// A Kaldi data folder: `text` and `utt2spk`, and perhaps `segments` and `spk2gender`.
+// A Kaldi data folder: `text` and `utt2spk`, and perhaps `segments`, `spk2gender` and `reco2file_and_channel`.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, chunks, groupBy } from '@parlance/core';
@@ -25,10 +25,11 @@ export const kaldiReader: PassageReader = {
       const file = await findBeside(source, context, name);
       return file && readTable(file);
     };
-    const [speakers, segments, genders] = [
+    const [speakers, segments, genders, calls] = [
       await beside('utt2spk'),
       await beside('segments'),
       await beside('spk2gender'),
+      await beside('reco2file_and_channel'),
     ];
     if (!speakers)
       throw new InputError(`${source.path} needs Kaldi's utt2spk beside it, which says who speaks.`);
@@ -51,7 +52,8 @@ export const kaldiReader: PassageReader = {
         passages.push({
           id: isPart ? undefined : toLabel(id, 'id'),
           speaker,
-          conversation: toLabel(recording, 'recording'),
+          // Each side of a telephone call is a recording.
+          conversation: toLabel(calls?.get(recording ?? '')?.value.split(/\s/)[0] ?? recording, 'recording'),
           gender: toGender(genders?.get(speaker)?.value),
           utterances: text ? [text] : [],
           isPart,

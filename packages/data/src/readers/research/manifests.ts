@@ -3,7 +3,8 @@ import { groupBy } from '@parlance/core';
 import { hasKey, isObject, readJsonLines } from '../../files/json.js';
 import { type Source, placeOf, readHead } from '../../files/source.js';
 import type { PassageReader, ReadContext } from '../reader.js';
-import { type Row, readRows } from '../rows.js';
+import type { Row } from '../row-shapes.js';
+import { readRows } from '../rows.js';
 import { jsonArrayRows } from '../tables.js';
 
 export const lhotseReader: PassageReader = {

@@ -11,9 +11,10 @@ const SEGMENT = new RegExp(
   String.raw`^(\S+)\s+\S+\s+(\S+)\s+(?:${TIME})\s+(?:${TIME})(?:\s+(<[^<>]*>))?(?:\s+(.*))?$`,
   's',
 );
+const TYPE = 'lex|frag|fp|(?:un|for|non)-?lex|misc|noscore|<?NA>?';
 /** Recording, channel, start, duration, word, and perhaps its confidence, type and speaker. */
 const WORD = new RegExp(
-  String.raw`^(\S+)\s+(\S+)\s+(${TIME}|\*)\s+(${TIME}|\*)\s+(\S+)(?:\s+(?:${TIME}|<?NA>?)(?:\s+(\S+)(?:\s+(\S+))?)?)?$`,
+  String.raw`^(\S+)\s+(\S+)\s+(${TIME}|\*)\s+(${TIME}|\*)\s+(\S+)(?:\s+(?:(?:${TIME})(?:[eE][+-]?\d+)?|<?NA>?))?(?:\s+(${TYPE}))?(?:\s+(\S+))?$`,
 );
 const NOT_SPEECH = /^(?:inter_?segment_gap|excluded_region|ignore_time_segment_in_scoring)$/i;
 
@@ -27,7 +28,8 @@ export const stmReader: PassageReader = {
   async *read(source, context) {
     for await (const lines of fieldsOf(source, SEGMENT, 'recording channel speaker start end words')) {
       yield lines.flatMap(([line, recording, speaker, labels = '', words = '']): Passage[] => {
-        const text = NOT_SPEECH.test(speaker) || NOT_SPEECH.test(words) ? '' : spokenIn(words);
+        const text =
+          NOT_SPEECH.test(speaker) || NOT_SPEECH.test(words) ? '' : spokenIn(withoutId(words, recording));
         if (!text) {
           context.leaveOut('rows', 'no speech', placeOf(source, line));
           return [];
@@ -81,6 +83,12 @@ export const ctmReader: PassageReader = {
     yield [...open.values()].map(closed);
   },
 };
+
+/** TED-LIUM ends each segment with its id, in the brackets of an optional word. */
+function withoutId(words: string, recording: string): string {
+  const at = words.lastIndexOf(`(${recording}-`);
+  return at >= 0 && /^\S+\)$/.test(words.slice(at)) ? words.slice(0, at) : words;
+}
 
 function isEntry(line: string): boolean {
   return line !== '' && !line.startsWith(';;');

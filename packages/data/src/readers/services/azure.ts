@@ -2,7 +2,8 @@
 import { z } from 'zod';
 import { label, serviceReader, withVoices } from './service.js';
 
-const voice = { speaker: label, channel: label };
+const offset = z.coerce.number().catch(0);
+const voice = { speaker: label, channel: label, offsetInTicks: offset, offsetMilliseconds: offset };
 const best = z.object({ display: z.string().nullish(), lexical: z.string().nullish() });
 
 export const azureReader = serviceReader({
@@ -24,5 +25,8 @@ export const azureReader = serviceReader({
         ...own,
         text: nBest?.[0]?.display ?? nBest?.[0]?.lexical ?? '',
       })) ?? phrases,
+    ).sort(
+      (one, other) =>
+        one.offsetInTicks - other.offsetInTicks || one.offsetMilliseconds - other.offsetMilliseconds,
     ),
 });

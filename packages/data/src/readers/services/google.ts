@@ -69,11 +69,11 @@ export const googleReader = serviceReader({
   owner: "Google Speech-to-Text's",
   recognises(content) {
     const results = resultsIn(content);
-    // IBM's results have alternatives too, and keep their speakers elsewhere.
+    // IBM's and Speechmatics' results have alternatives too, and keep their speakers elsewhere.
     return (
       !('speaker_labels' in content) &&
       Array.isArray(results) &&
-      results.some((own) => isObject(own) && 'alternatives' in own)
+      results.some((own) => isObject(own) && 'alternatives' in own && !('type' in own))
     );
   },
   schema: z.preprocess(resultsIn, z.array(result)),

@@ -21,9 +21,9 @@ export const revReader = serviceReader({
   }),
   turns: ({ speakers, monologues }) =>
     monologues.map(({ speaker, speaker_name, speaker_info, elements }) => {
-      // The other types stand for what could not be heard, or was not speech.
+      // The other types stand for what could not be heard, or was not speech, and so does a word such as <laugh>.
       const values = elements
-        .filter(({ type }) => type === 'text' || type === 'punct')
+        .filter(({ type, value }) => (type === 'text' || type === 'punct') && !/^<[^<>]+>$/.test(value))
         .map(({ value }) => value);
       const named =
         speaker_info?.display_name ?? speaker_name ?? speakers?.find(({ id }) => id === speaker)?.name;

@@ -1,7 +1,9 @@
 // What the JSON of the speech recognition services has in common.
-import { InputError } from '@parlance/core';
+import { InputError, groupBy } from '@parlance/core';
 import { z } from 'zod';
 import { type JsonObject, parseJson } from '../../files/json.js';
+import { decodeEntities } from '../entities.js';
+import { withLabelsInText } from '../lines/labels-in-text.js';
 import type { ReadContext, TranscriptReader, Turn } from '../reader.js';
 
 /** A speaker or a channel: some services number them, and some name them. */
@@ -13,7 +15,7 @@ interface Service<Schema extends z.ZodType> {
   otherNames?: string[];
   recognises(content: JsonObject): boolean;
   schema: Schema;
-  turns(content: z.output<Schema>, path: string, context: ReadContext): Turn[];
+  turns(content: z.output<Schema>, path: string, context: ReadContext): (Turn & Pick<Voiced, 'channel'>)[];
 }
 
 export function serviceReader<Schema extends z.ZodType>(service: Service<Schema>): TranscriptReader {
@@ -27,7 +29,10 @@ export function serviceReader<Schema extends z.ZodType>(service: Service<Schema>
     },
     parse(text, path, context) {
       const { data, error } = service.schema.safeParse(parseJson(text, path));
-      if (!error) return service.turns(data, path, context);
+      if (!error) {
+        const turns = withoutCopies(service.turns(data, path, context), path, context);
+        return withLabelsInText(turns.map((turn) => ({ ...turn, text: decodeEntities(turn.text) })));
+      }
       // One fault is usually repeated in every word.
       const [{ path: keys, message }] = error.issues;
       throw new InputError(
@@ -40,6 +45,18 @@ export function serviceReader<Schema extends z.ZodType>(service: Service<Schema>
 interface Voiced {
   speaker?: string | null;
   channel?: string | null;
+}
+
+/** A recording with the same sound on two channels is transcribed twice. */
+function withoutCopies(turns: (Turn & Voiced)[], path: string, context: ReadContext): Turn[] {
+  const channels = [...groupBy(turns, ({ channel }) => channel ?? undefined).values()];
+  const texts = channels.map((own) => own.map(({ text }) => text).join(' '));
+  const copies = new Set(
+    channels.filter((_, index) => texts[index].length > 100 && texts.indexOf(texts[index]) < index).flat(),
+  );
+  if (copies.size > 0)
+    context.leaveOut('utterances', 'a channel that is a copy of another', path, copies.size);
+  return turns.filter((turn) => !copies.has(turn));
 }
 
 /** Names each voice. Where there are several channels, speaker 0 of one is not speaker 0 of another. */
