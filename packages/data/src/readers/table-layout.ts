@@ -45,7 +45,7 @@ export function layoutOf(row: JsonObject, sample: readonly JsonObject[], options
     (keyOf.id === undefined && sample.every((own) => holds(keyOf.speaker, DIARISED, own)));
 
   const free = names.filter(
-    (name) => !Object.values(keyOf).includes(keyNamed(name)) && !times.includes(name),
+    (name, index) => !Object.values(keyOf).includes(keys[index]) && !times.includes(name),
   );
   const file = keyNamed(firstOf(VAGUE_NAMES.file, free));
   if (file !== undefined && namesRecordings(sample, file, isTimed)) keyOf.conversation ??= file;
