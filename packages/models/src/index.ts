@@ -21,6 +21,7 @@ export type {
   Features,
   InferenceOptions,
   Scorer,
+  StyleSpace,
   StoredPart,
   Transcript,
 } from './parts.js';

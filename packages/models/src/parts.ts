@@ -57,6 +57,18 @@ export interface Encoder {
 /** Makes an encoder from its stored form. */
 export type EncoderLoader = (stored: StoredPart, options: InferenceOptions) => Promise<Encoder>;
 
+/** Axes on which a speaker's style is N(0, diag(between)), and a text adds N(0, I / precision). */
+export interface StyleSpace<Prepared = unknown> {
+  /** What its log ratio is multiplied by in the score. */
+  weight: number;
+  between: Float32Array;
+  observe(prepared: Prepared): { point: Float64Array; precision: number };
+  /** The log ratio of two texts. */
+  onAxes(left: Prepared, right: Prepared): number;
+  /** What the likeness of two texts off the axes adds to that ratio. */
+  offAxes(left: Prepared, right: Prepared): number;
+}
+
 /** Turns two vectors into a score. Higher means same speaker. */
 export interface Scorer<Prepared = unknown> {
   /** The work on one vector that all its trials share. */
@@ -67,6 +79,8 @@ export interface Scorer<Prepared = unknown> {
    * both. Large searches shortlist with it.
    */
   sketch?(prepared: Prepared): Float32Array;
+  /** The two-covariance models inside the score. With them, several texts of one person are pooled exactly. */
+  styleSpaces?: readonly StyleSpace<Prepared>[];
   /** What each place of the two vectors adds to their score. The effects add up to it. */
   effects?(left: Float32Array, right: Float32Array): Float64Array;
 }

@@ -1,48 +1,70 @@
 import { Random, range, sum } from '@parlance/core';
 import { expect, test } from 'vitest';
-import { largest, leadingAxes } from '../src/evidence/maths.js';
-import { LINK_POOLING, joinRatio, poolOf, poolRatio } from '../src/evidence/pooling.js';
+import { largest } from '../src/evidence/maths.js';
+import { Pooling } from '../src/evidence/pooling.js';
 import { consensus } from '../src/link/consensus.js';
 import { constraintsOf } from '../src/link/constraints.js';
 import { samplePartitions } from '../src/link/sampler.js';
 
-test.each([0.1, 1, 4])('pooled pair ratios give the Gaussian likelihood ratio, with b = %d', (between) => {
+const AXES = 6;
+/** The log density of one person's voices, less terms of single voices, by integrating over the style on a grid. */
+const logDensity = (voices, variances) =>
+  sum(
+    variances.map((between, axis) => {
+      const styles = range(1601).map((step) => (step - 800) / 50);
+      const misfit = (style) =>
+        sum(voices.map(({ point, precision }) => precision * (point[axis] - style) ** 2));
+      const joint = (style) => Math.exp(-(style ** 2) / 2 / between - misfit(style) / 2);
+      return Math.log(sum(styles.map(joint)) / 50 / Math.sqrt(2 * Math.PI * between));
+    }),
+  );
+const gaussianRatio = (left, right, variances) =>
+  logDensity([...left, ...right], variances) - logDensity(left, variances) - logDensity(right, variances);
+
+test('pooling in a style space gives the Gaussian likelihood ratio', () => {
   const random = new Random(1);
-  const axes = 6;
-  const points = range(7).map(() => range(axes).map(() => 1.5 * random.normal()));
-  // The density of one person's voices, by integrating over the style on a grid.
-  const logDensity = (group) =>
-    sum(
-      range(axes).map((axis) => {
-        const styles = range(1601).map((step) => (step - 800) / 50);
-        const joint = (style) =>
-          Math.exp(-(style ** 2) / 2 / between - sum(group.map((point) => (point[axis] - style) ** 2)) / 2);
-        return Math.log(sum(styles.map(joint)) / 50 / Math.sqrt(2 * Math.PI * between));
-      }),
-    );
-  const ratio = (left, right) => logDensity([...left, ...right]) - logDensity(left) - logDensity(right);
-  const pair = (left, right) => ratio([left], [right]);
-  const information = (axes / 2) * Math.log((1 + between) ** 2 / (1 + 2 * between));
-  const [left, right] = [points.slice(0, 3), points.slice(3)];
-  const across = sum(left.flatMap((one) => right.map((other) => pair(one, other))));
-  const pooling = { ...LINK_POOLING, between, slopeOfInformation: 1 };
-  const measures = { evidence: pair, information: () => information };
-  expect(joinRatio(poolOf(left, measures), poolOf(right, measures), across, pooling)).toBeCloseTo(
-    ratio(left, right),
+  const variances = range(AXES).map((axis) => 4 / 2 ** axis);
+  const voices = range(7).map(() => ({
+    point: Float64Array.from(variances, () => 1.5 * random.normal()),
+    precision: 0.5 + random.uniform(),
+  }));
+  const pooling = new Pooling(
+    [{ weight: 1, between: Float64Array.from(variances) }],
+    1,
+    ({ point, precision }) => [{ pull: point.map((value) => precision * value), precision }],
+    () => 0,
+  );
+  const [left, right] = [voices.slice(0, 3), voices.slice(3)];
+  expect(pooling.join(pooling.pool(left), pooling.pool(right))).toBeCloseTo(
+    gaussianRatio(left, right, variances),
     6,
   );
 });
 
-test('the leading axes are eigenvectors, and the largest values are those of a sort', () => {
-  const matrix = [
-    [0, 3, 0],
-    [3, 0, 0],
-    [0, 0, 1],
-  ].map((row) => Float32Array.from(row));
-  expect(leadingAxes(matrix, 2, 3).map(({ value }) => value)).toEqual([
-    expect.closeTo(3, 4),
-    expect.closeTo(1, 4),
-  ]);
+test.each([0.1, 1, 4])(
+  'pooled pair ratios follow the Gaussian ratio up to a constant, with b = %d',
+  (between) => {
+    const variances = Array(AXES).fill(between);
+    const pooling = new Pooling(
+      [],
+      between,
+      () => [],
+      (one, other) => gaussianRatio([one], [other], variances),
+    );
+    const [first, second] = [1, 2].map((seed) => {
+      const random = new Random(seed);
+      const voices = range(5).map(() => ({
+        point: variances.map(() => 1.5 * random.normal()),
+        precision: 1,
+      }));
+      const [left, right] = [voices.slice(0, 2), voices.slice(2)];
+      return pooling.join(pooling.pool(left), pooling.pool(right)) - gaussianRatio(left, right, variances);
+    });
+    expect(first).toBeCloseTo(second, 6);
+  },
+);
+
+test('the largest values are those of a sort', () => {
   const random = new Random(2);
   const values = Float32Array.from(range(200), () => random.normal());
   const order = range(200).sort((one, other) => values[other] - values[one]);
@@ -52,7 +74,7 @@ test('the leading axes are eigenvectors, and the largest values are those of a s
 test('the sampler joins voices as often as the posterior does, summed over every partition', async () => {
   const table = [[], [2.5], [1, 1.5], [-1, 0.5, 2], [0.5, -2, 0, 3]];
   const evidence = (one, other) => table[Math.max(one, other)][Math.min(one, other)];
-  const information = (voice) => voice;
+  const pooling = new Pooling([], 0.4, () => [], evidence);
   const voices = range(5);
   const partitions = voices.reduce(
     (smaller, voice) =>
@@ -73,7 +95,10 @@ test('the sampler joins voices as often as the posterior does, summed over every
     });
     const ofGroup = (group) =>
       [1, 1, 2, 6, 24][group.length - 1] *
-      Math.exp(poolRatio(poolOf(group, { evidence, information }), LINK_POOLING));
+      Math.exp(
+        (1.8 / (1 + 0.4 * group.length)) *
+          sum(group.flatMap((one, at) => group.slice(0, at).map((other) => evidence(one, other)))),
+      );
     return groups.reduce((product, group) => product * ofGroup(group), sum(prior));
   };
   const weights = partitions.map(weightOf);
@@ -84,8 +109,7 @@ test('the sampler joins voices as often as the posterior does, summed over every
     voices,
   );
   const pairs = {
-    evidence,
-    information,
+    pooling,
     neighbours: voices.map((voice) => voices.filter((other) => other !== voice)),
   };
   const samples = [];

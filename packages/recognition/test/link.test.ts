@@ -3,7 +3,7 @@ import { memoryCorpus } from '@parlance/data';
 import { openModel } from '@parlance/models';
 import { expect, test } from 'vitest';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
-import { newcomers as tested, peopleModel } from '../../../tools/testing/people-model.js';
+import { newcomers as tested, people, peopleModel } from '../../../tools/testing/people-model.js';
 import { link, linkPage, measureLinks } from '../src/index.js';
 
 const model = await peopleModel();
@@ -12,12 +12,16 @@ const voices = tested.map((document) => ({
   ...document,
   speaker: `${document.conversation}/SPEAKER_0${document.id.at(-1)}`,
 }));
-const [one, two, three, four] = tested.filter(({ speaker }) => speaker === tested[0].speaker);
+const links = await link(model, memoryCorpus(voices));
+// The constraints are tried on a person who is found in full without them.
+const surely = new Map(links.map(({ id, person, probability }) => [id, probability > 0.95 && person]));
+const [one, two, three, four] = people.find((own) =>
+  own.every(({ id }) => surely.get(id) && surely.get(id) === surely.get(own[0].id)),
+);
 const changed = (changes) => memoryCorpus(voices.map((voice) => ({ ...voice, ...changes[voice.id] })));
 const byId = (links) => Object.fromEntries(links.map((found) => [found.id, found]));
 
 test('finds the people with no threshold, and the same ones again with the same seed', async () => {
-  const links = await link(model, memoryCorpus(voices));
   expect(links.map(({ id }) => id)).toEqual(voices.map(({ id }) => id));
   const { adjustedRandIndex, surePairs, surePrecision } = measureLinks(links, truth);
   expect(adjustedRandIndex).toBeGreaterThan(0.8);

@@ -40,6 +40,15 @@ export function fusionScorer(
       splitVector(vector, dimensions).map((part, index) => members[index].scorer.prepare(part)),
     compare: (left, right) =>
       sum(members.map(({ scorer }, index) => weights[index] * scorer.compare(left[index], right[index]))),
+    styleSpaces: members.flatMap(({ scorer: { styleSpaces = [] } }, index) =>
+      styleSpaces.map((space) => ({
+        weight: weights[index] * space.weight,
+        between: space.between,
+        observe: (parts: unknown[]) => space.observe(parts[index]),
+        onAxes: (left: unknown[], right: unknown[]) => space.onAxes(left[index], right[index]),
+        offAxes: (left: unknown[], right: unknown[]) => space.offAxes(left[index], right[index]),
+      })),
+    ),
     ...(members.some(({ scorer }, index) => scorer.sketch && weights[index] > 0) && {
       sketch: (parts) =>
         joinVectors(

@@ -104,7 +104,12 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
           : undefined,
     };
   };
+  const onAxes = (left: Evidence, right: Evidence): number =>
+    together(left, right) - (left.alone + right.alone);
+  const offAxes = (left: Evidence, right: Evidence): number =>
+    left.remainder && right.remainder ? settings.residualWeight * dot(left.remainder, right.remainder) : 0;
   return {
+    styleSpaces: [{ weight: 1, between, observe: (evidence) => evidence, onAxes, offAxes }],
     prepare(vector) {
       const { point, precision, remainder } = observe(vector);
       return {
@@ -122,11 +127,6 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
       ),
     effects: (left, right) =>
       twoCovarianceEffects({ axes, rotation, between, ...settings }, observe(left), observe(right)),
-    compare: (left, right) =>
-      together(left, right) -
-      (left.alone + right.alone) +
-      (left.remainder && right.remainder
-        ? settings.residualWeight * dot(left.remainder, right.remainder)
-        : 0),
+    compare: (left, right) => onAxes(left, right) + offAxes(left, right),
   };
 }

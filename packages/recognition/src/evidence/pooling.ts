@@ -1,92 +1,105 @@
-// The evidence that several voices are all one person, from the ratios of their pairs.
-// Adding those ratios would count each voice many times. Let a person's style be N(0, b) and a voice add N(0, 1), on
-// each of D axes. Then the log ratio of "one person" against "n people" follows exactly from the pairs' log ratios ℓ:
+// The evidence that several voices are all one person. Adding their pairs' log ratios would count each voice many times.
 //
-//   (1 + 2b) / (1 + nb) · Σ (ℓ − c₂) + cₙ,   where cₙ = D/2 · (n log(1 + b) − log(1 + nb)).
+// Where the scorer has a two-covariance model, that gives the ratio exactly, from the sum of the voices' points. A few
+// voices settle an axis on which people differ much, while the weak axes go on adding evidence.
 //
-// This pools the evidence of any scorer. A voice must fit a group about as well as its members fit each other, and a
-// group's tenth voice adds far less than its second. c₂ is the information in a pair, and is about what the ratio of
-// two strangers falls short of 0. It is measured for each voice, so voices that tell nothing add up to nothing.
-
-export interface Pooling {
-  /** b. The larger it is, the more a voice's pairs repeat each other. */
-  between: number;
-  /** What a pair's log ratio is multiplied by, above and below zero, and what a voice's information is. */
-  slopeFor: number;
-  slopeAgainst: number;
-  slopeOfInformation: number;
-}
-
-/** Chosen on the dev splits of six corpora. */
-export const LINK_POOLING: Pooling = {
-  between: 0.37,
-  slopeFor: 1.6,
-  slopeAgainst: 1,
-  slopeOfInformation: 0.3,
-};
-export const GALLERY_POOLING: Pooling = {
-  between: 0.5,
-  slopeFor: 1,
-  slopeAgainst: 1,
-  slopeOfInformation: 0.3,
-};
+// The rest of each pair's ratio is pooled as if it came from many axes on which a style is N(0, b) and a voice adds
+// N(0, 1). For n voices that multiplies the sum over their pairs by (1 + 2b) / (1 + nb).
 
 /** A group is judged by at most this many of its voices. More would add almost nothing. */
 export const MAX_POOLED = 24;
 
-/** Some voices of one person. */
-export interface Pool {
-  size: number;
-  /** Summed over its pairs. */
-  evidence: number;
-  /** Summed over its voices. */
-  information: number;
+/** A scorer's style space, weighted so that its ratios are in nats. */
+export interface Space {
+  weight: number;
+  between: Float64Array;
 }
 
-export interface Measures<Member> {
-  /** From `pairEvidence`. */
-  evidence: (left: Member, right: Member) => number;
-  information: (member: Member) => number;
+/** Some voices in one space: the sums of their precisions, and of their points times those. */
+export interface Style {
+  pull: Float64Array;
+  precision: number;
 }
 
-export function pairEvidence(llr: number, { slopeFor, slopeAgainst }: Pooling): number {
-  return llr * (llr > 0 ? slopeFor : slopeAgainst);
+/** One or more voices of one person. */
+export interface Pool<Member> {
+  members: readonly Member[];
+  /** One for each space. */
+  styles: Style[];
+  /** The rest, summed over its pairs. */
+  rest: number;
+  /** The log-likelihood of its styles, up to terms that cancel in every ratio. */
+  likelihood: number;
 }
 
-export function poolOf<Member>(members: readonly Member[], measures: Measures<Member>): Pool {
-  let evidence = 0;
-  let information = 0;
-  for (let one = 0; one < members.length; one++) {
-    information += measures.information(members[one]);
-    for (let other = 0; other < one; other++) evidence += measures.evidence(members[one], members[other]);
-  }
-  return { size: members.length, evidence, information };
-}
-
-/** `across` sums the evidence of the pairs with a voice from each. */
-export function joinPools(left: Pool, right: Pool, across: number): Pool {
-  return {
-    size: left.size + right.size,
-    evidence: left.evidence + right.evidence + across,
-    information: left.information + right.information,
-  };
-}
-
-/** The log ratio that a pool's voices are one person, and not as many people as voices. */
-export function poolRatio(
-  { size, evidence, information }: Pool,
-  { between, slopeOfInformation }: Pooling,
+/** The log-likelihood that one person gave all of `left` and `right`, as in `Pool`. */
+export function styleLikelihood(
+  spaces: readonly Space[],
+  left: readonly Style[],
+  right?: readonly Style[],
 ): number {
-  if (size < 2) return 0;
-  const ofPair = (slopeOfInformation * information) / size;
-  const shared = (count: number): number => count * Math.log1p(between) - Math.log1p(count * between);
-  const weight = (1 + 2 * between) / (1 + size * between);
-  return weight * (evidence - (ofPair * size * (size - 1)) / 2) + (ofPair * shared(size)) / shared(2);
+  let total = 0;
+  for (let index = 0; index < spaces.length; index++) {
+    const { weight, between } = spaces[index];
+    const [one, other] = [left[index].pull, right?.[index].pull];
+    const precision = left[index].precision + (right?.[index].precision ?? 0);
+    let squares = 0;
+    // One logarithm serves for the product over many axes.
+    let product = 1;
+    for (let axis = 0; axis < between.length; axis++) {
+      const pull = other ? one[axis] + other[axis] : one[axis];
+      const spread = 1 + between[axis] * precision;
+      squares += (between[axis] * pull * pull) / spread;
+      product *= spread;
+      if (product < 1e100) continue;
+      squares -= Math.log(product);
+      product = 1;
+    }
+    total += (weight * (squares - Math.log(product))) / 2;
+  }
+  return total;
 }
 
-/** The log ratio that two pools are one person and not two. */
-export function joinRatio(left: Pool, right: Pool, across: number, pooling: Pooling): number {
-  return (
-    poolRatio(joinPools(left, right, across), pooling) - poolRatio(left, pooling) - poolRatio(right, pooling)
-  );
+export class Pooling<Member> {
+  /** `restOf` is a pair's log ratio less the part that the spaces give, and `between` is its b. */
+  constructor(
+    private readonly spaces: readonly Space[],
+    private readonly between: number,
+    private readonly stylesOf: (member: Member) => readonly Style[],
+    private readonly restOf: (left: Member, right: Member) => number,
+  ) {}
+
+  pool(members: readonly Member[]): Pool<Member> {
+    const styles = this.spaces.map(({ between }, index) => {
+      const style = { pull: new Float64Array(between.length), precision: 0 };
+      for (const member of members) {
+        const { pull, precision } = this.stylesOf(member)[index];
+        for (let axis = 0; axis < pull.length; axis++) style.pull[axis] += pull[axis];
+        style.precision += precision;
+      }
+      return style;
+    });
+    let rest = 0;
+    for (let one = 1; one < members.length; one++) {
+      for (let other = 0; other < one; other++) rest += this.restOf(members[one], members[other]);
+    }
+    return { members, styles, rest, likelihood: styleLikelihood(this.spaces, styles) };
+  }
+
+  /** The log ratio that two pools are one person and not two. */
+  join(left: Pool<Member>, right: Pool<Member>): number {
+    let rest = left.rest + right.rest;
+    for (const one of left.members) for (const other of right.members) rest += this.restOf(one, other);
+    const [leftSize, rightSize] = [left.members.length, right.members.length];
+    return (
+      styleLikelihood(this.spaces, left.styles, right.styles) -
+      (left.likelihood + right.likelihood) +
+      this.#weight(leftSize + rightSize) * rest -
+      (this.#weight(leftSize) * left.rest + this.#weight(rightSize) * right.rest)
+    );
+  }
+
+  #weight(size: number): number {
+    return (1 + 2 * this.between) / (1 + size * this.between);
+  }
 }

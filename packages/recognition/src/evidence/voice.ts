@@ -17,6 +17,13 @@ const MIN_REACH = Math.log(9);
 /** What `link` calls a voice that it left alone. */
 const LONE_VOICE = /^voice-\d+-[0-9a-f]{6}$/;
 
+/** An unusual voice among ordinary ones is most often a distinctive speaker, so this much novelty is let pass. */
+export const NOVELTY = { allowance: 1.5 };
+
+export function withAllowance({ words, novelty }: TextCondition): TextCondition {
+  return { words, novelty: novelty - NOVELTY.allowance };
+}
+
 export function voiceOf(model: Model, vector: Float32Array, condition: TextCondition): Voice {
   return { prepared: model.scorer.prepare(vector), condition };
 }
@@ -25,7 +32,8 @@ export function voiceOf(model: Model, vector: Float32Array, condition: TextCondi
 export function isTelling(model: Model, { prepared, condition }: Voice): boolean {
   if (condition.words < MIN_WORDS) return false;
   const ownScore = model.scorer.compare(prepared, prepared);
-  const { llr = 0 } = model.calibrated(ownScore, undefined, [condition, condition]);
+  const own = withAllowance(condition);
+  const { llr = 0 } = model.calibrated(ownScore, undefined, [own, own]);
   return llr >= Math.min(MIN_REACH, (model.calibrated(ownScore).llr ?? 0) / 2);
 }
 

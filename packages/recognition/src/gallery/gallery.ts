@@ -3,7 +3,6 @@ import { InputError, type TaskOptions, range, reportProgress } from '@parlance/c
 import { type Corpus, type Split, memoryCorpus, trim } from '@parlance/data';
 import { guardText, writeCsv } from '@parlance/data/internal';
 import type { Model } from '@parlance/models';
-import { EXCESS_WARNING } from '../evidence/background.js';
 import { sketchTable } from '../evidence/sketch.js';
 import { voiceOf } from '../evidence/voice.js';
 import { type Recordings, joinRecordings } from '../verify/sample.js';
@@ -88,7 +87,7 @@ function galleryOf(
         (hash) =>
           `The query is the enrolled recording ${JSON.stringify(idOfText.get(hash))}, so it matches itself.`,
       ),
-    ...(search.excess > 0 ? [EXCESS_WARNING] : []),
+    ...search.warnings,
   ];
   return {
     people: search.people,

@@ -1,17 +1,9 @@
 // Weighs a query against every enrolled person, and against the chance that it is none of them.
 import { InputError, Random, groupBy, mean, range, sum } from '@parlance/core';
 import type { Model, TextCondition } from '@parlance/models';
-import { Background, type PlacedVoice } from '../evidence/background.js';
 import { largest } from '../evidence/maths.js';
-import {
-  GALLERY_POOLING,
-  MAX_POOLED,
-  type Measures,
-  type Pool,
-  joinRatio,
-  pairEvidence,
-  poolOf,
-} from '../evidence/pooling.js';
+import { MAX_POOLED, type Pool, type Pooling } from '../evidence/pooling.js';
+import { Scales, type WeighedVoice } from '../evidence/scales.js';
 import { roughScores, sketchOf } from '../evidence/sketch.js';
 import { type Voice, isTelling, voiceOf } from '../evidence/voice.js';
 
@@ -69,11 +61,12 @@ export class GallerySearch {
   readonly people: readonly string[];
   /** For each person, all their rows, the longest text first. */
   readonly #rowsOf: number[][];
-  readonly #cohort = new Map<number, PlacedVoice>();
-  readonly #ready = new Map<number, PlacedVoice>();
+  readonly #cohort = new Map<number, WeighedVoice>();
+  readonly #ready = new Map<number, WeighedVoice>();
   /** Only in a gallery that is too large to search in full. */
   readonly #sketches: Float32Array | undefined;
-  #background!: Background;
+  #scales!: Scales;
+  #pooling!: Pooling<WeighedVoice>;
 
   private constructor(
     private readonly model: Model,
@@ -90,12 +83,13 @@ export class GallerySearch {
 
   static async open(model: Model, source: SearchSource): Promise<GallerySearch> {
     const search = new GallerySearch(model, source);
-    await search.#learnBackground();
+    await search.#learnScales();
     return search;
   }
 
-  get excess(): number {
-    return this.#background.excess;
+  /** Signs that the model does not suit the gallery. */
+  get warnings(): readonly string[] {
+    return this.#scales.warnings;
   }
 
   /** The voices are one person's. Enrolled recordings of `conversation` are used only if a person has no others. */
@@ -108,16 +102,16 @@ export class GallerySearch {
     const query = voices
       .filter((voice) => isTelling(this.model, voice))
       .slice(0, MAX_POOLED)
-      .map((voice) => this.#background.place(voice));
+      .map((voice) => this.#scales.weigh(voice));
     if (query.length === 0 || this.people.length === 0) {
       const probability = this.people.length === 0 ? 1 : strangerPrior;
       return { speaker: null, probability, strangerProbability: probability, candidates: [] };
     }
 
-    const pool = poolOf(query, this.#measures);
+    const pool = this.#pooling.pool(query);
     const weighed: { person: number; llr: number }[] = [];
     for (const person of this.#shortlist(query)) {
-      weighed.push({ person, llr: this.#weigh(query, pool, await this.#voicesOf(person, conversation)) });
+      weighed.push({ person, llr: this.#weigh(pool, await this.#voicesOf(person, conversation)) });
     }
     weighed.sort((one, other) => other.llr - one.llr);
 
@@ -130,8 +124,7 @@ export class GallerySearch {
     const others = [...this.#cohort].filter(([row]) => !listed.has(this.source.rows[row].speaker));
     const unlisted =
       others.length &&
-      (this.people.length - listed.size) *
-        mean(others.map(([, voice]) => share(this.#weigh(query, pool, [voice]))));
+      (this.people.length - listed.size) * mean(others.map(([, voice]) => share(this.#weigh(pool, [voice]))));
     const total = stranger + unlisted + sum(weighed.map(({ llr }) => share(llr)));
 
     const candidates = weighed.slice(0, top).map(({ person, llr }) => ({
@@ -148,49 +141,39 @@ export class GallerySearch {
     return { speaker, probability, strangerProbability, candidates };
   }
 
-  readonly #measures: Measures<PlacedVoice> = {
-    evidence: (left, right) => pairEvidence(this.#background.llr(left, right), GALLERY_POOLING),
-    information: ({ information }) => information,
-  };
-
-  #weigh(query: readonly PlacedVoice[], pool: Pool, enrolled: readonly PlacedVoice[]): number {
-    const across = sum(
-      query.flatMap((voice) => enrolled.map((other) => this.#measures.evidence(voice, other))),
-    );
-    return joinRatio(pool, poolOf(enrolled, this.#measures), across, GALLERY_POOLING);
+  #weigh(query: Pool<WeighedVoice>, enrolled: readonly WeighedVoice[]): number {
+    return this.#pooling.join(query, this.#pooling.pool(enrolled));
   }
 
-  async #learnBackground(): Promise<void> {
+  async #learnScales(): Promise<void> {
     const { rows } = this.source;
     const chosen = new Random(0, 'cohort').shuffled(range(rows.length)).slice(0, COHORT);
     const voices: Voice[] = [];
     for (const row of chosen) voices.push(await this.#read(row));
-    this.#background = new Background(this.model, voices);
-    const { cohort } = this.#background;
-    chosen.forEach((row, index) => this.#cohort.set(row, cohort[index]));
-    const strangers = chosen.flatMap((row, index) =>
-      range(Math.min(index, 5))
-        .map((back) => index - 1 - back)
-        .filter((other) => rows[chosen[other]].speaker !== rows[row].speaker)
-        .map((other) => [cohort[index], cohort[other]] as const),
+    const pairs = chosen.flatMap((_, one) => range(Math.min(one, 5)).map((back) => [one, one - 1 - back]));
+    const voicesOf = ([one, other]: number[]): [Voice, Voice] => [voices[one], voices[other]];
+    const strangers = pairs.filter(
+      ([one, other]) => rows[chosen[one]].speaker !== rows[chosen[other]].speaker,
     );
-    this.#background.checkOn(strangers);
+    this.#scales = new Scales(this.model, pairs.map(voicesOf), strangers.map(voicesOf));
+    this.#pooling = this.#scales.pooling((voice: WeighedVoice) => voice);
+    chosen.forEach((row, index) => this.#cohort.set(row, this.#scales.weigh(voices[index])));
   }
 
   async #read(row: number): Promise<Voice> {
     return voiceOf(this.model, await this.source.vectorAt(row), this.source.rows[row].condition);
   }
 
-  async #voicesOf(person: number, conversation: string | undefined): Promise<PlacedVoice[]> {
+  async #voicesOf(person: number, conversation: string | undefined): Promise<WeighedVoice[]> {
     const own = this.#rowsOf[person];
     // Two people in one conversation share its subject, which would pass for a shared style.
     const elsewhere = own.filter(
       (row) => conversation === undefined || this.source.rows[row].conversation !== conversation,
     );
-    const voices: PlacedVoice[] = [];
+    const voices: WeighedVoice[] = [];
     for (const row of (elsewhere.length > 0 ? elsewhere : own).slice(0, MAX_POOLED)) {
       let voice = this.#cohort.get(row) ?? this.#ready.get(row);
-      if (!voice) this.#ready.set(row, (voice = this.#background.place(await this.#read(row))));
+      if (!voice) this.#ready.set(row, (voice = this.#scales.weigh(await this.#read(row))));
       // Without sketches every query needs every voice, so all stay.
       if (this.#sketches && this.#ready.size > EXACT_ROWS)
         this.#ready.delete(this.#ready.keys().next().value!);
@@ -199,7 +182,7 @@ export class GallerySearch {
     return voices;
   }
 
-  #shortlist(query: readonly PlacedVoice[]): number[] {
+  #shortlist(query: readonly WeighedVoice[]): number[] {
     if (!this.#sketches) return range(this.people.length);
     const sketches = query.map(({ prepared }) => sketchOf(this.model, prepared));
     const centre = sketches[0].map((_, axis) => mean(sketches.map((sketch) => sketch[axis])));

@@ -1,13 +1,14 @@
 // The evidence of each pair of voices, worked out when it is first needed, and each voice's likeliest matches.
 import { Random, type TaskOptions, groupBy, range, reportProgress } from '@parlance/core';
 import type { Model } from '@parlance/models';
-import { Background, EXCESS_WARNING, type PlacedVoice } from '../evidence/background.js';
 import { largest } from '../evidence/maths.js';
-import { LINK_POOLING, type Measures, pairEvidence } from '../evidence/pooling.js';
+import type { Pooling } from '../evidence/pooling.js';
+import { Scales } from '../evidence/scales.js';
 import { roughScores, sketchOf, sketchTable } from '../evidence/sketch.js';
 import type { Voice } from '../evidence/voice.js';
 
-export interface PairTable extends Measures<number> {
+export interface PairTable {
+  pooling: Pooling<number>;
   /** For each voice, those whose groups it may join. */
   neighbours: number[][];
 }
@@ -16,9 +17,7 @@ export interface PairTable extends Measures<number> {
 const EXACT_VOICES = 1500;
 const SHORTLIST = 64;
 const NEIGHBOURS = 24;
-/** Every voice is scored against the cohort, so a large corpus gets a smaller one. */
-const COHORT = { least: 128, most: 600, scores: 1_000_000 };
-const STRANGER_PAIRS = 1000;
+const SAMPLED_PAIRS = 1000;
 /** Evidence is kept in 16 bits, in steps of 1/128 nat. 0 stands for a pair that has not been scored. */
 const STEPS = 128;
 const ZERO = 2 ** 15;
@@ -31,34 +30,26 @@ export async function pairTable(
   options: TaskOptions & { seed: number },
 ): Promise<PairTable> {
   const count = voices.length;
-  const random = new Random(options.seed, 'cohort');
-  const size = Math.max(COHORT.least, Math.min(COHORT.most, Math.floor(COHORT.scores / count)));
-  const chosen = random.shuffled(range(count)).slice(0, size);
-  const background = new Background(
-    model,
-    chosen.map((voice) => voices[voice]),
-  );
-  const placed = new Array<PlacedVoice>(count);
-  chosen.forEach((voice, index) => (placed[voice] = background.cohort[index]));
-  for (let voice = 0; voice < count; voice++) {
-    await reportProgress(options, { task: 'normalising', done: voice, total: count });
-    placed[voice] ??= background.place(voices[voice]);
-  }
-
+  const random = new Random(options.seed, 'pairs');
+  const inTurn = (some: readonly Voice[]): [Voice, Voice][] =>
+    some.slice(1).map((voice, before) => [voice, some[before]]);
   const together = [...groupBy(range(count), (voice) => recordings[voice]).values()];
-  const strangers = together.flatMap((own) =>
-    own.slice(1).map((voice, before) => [placed[voice], placed[own[before]]] as const),
+  const strangers = together.flatMap((own) => inTurn(own.map((voice) => voices[voice])));
+  const scales = new Scales(
+    model,
+    inTurn(random.shuffled(voices).slice(0, SAMPLED_PAIRS)),
+    random.shuffled(strangers).slice(0, SAMPLED_PAIRS),
   );
-  background.checkOn(random.shuffled(strangers).slice(0, STRANGER_PAIRS));
-  if (background.excess > 0) options.onWarning?.(EXCESS_WARNING);
+  for (const warning of scales.warnings) options.onWarning?.(warning);
+  const weighed = voices.map((voice) => scales.weigh(voice));
 
   // The system gives memory only to the pages that are written.
   const table = new Uint16Array((count * (count + 1)) / 2);
-  const evidence = (one: number, other: number): number => {
+  const rest = (one: number, other: number): number => {
     const [high, low] = [Math.max(one, other), Math.min(one, other)];
     const cell = (high * (high + 1)) / 2 + low;
     if (table[cell] === 0) {
-      const steps = Math.round(STEPS * pairEvidence(background.llr(placed[low], placed[high]), LINK_POOLING));
+      const steps = Math.round(STEPS * scales.rest(weighed[low], weighed[high]));
       table[cell] = Math.max(1, Math.min(ZERO + steps, 2 * ZERO - 1));
     }
     return (table[cell] - ZERO) / STEPS;
@@ -75,10 +66,13 @@ export async function pairTable(
     const shortlist = sketches ? largest(roughScores(sketches[voice], allSketches), SHORTLIST) : range(count);
     const others = shortlist.filter((other) => recordings[other] !== recordings[voice]);
     const best = largest(
-      Float32Array.from(others, (other) => evidence(voice, other)),
+      Float32Array.from(
+        others,
+        (other) => rest(voice, other) + scales.styleRatio(weighed[voice], weighed[other]),
+      ),
       NEIGHBOURS,
     );
     neighbours.push(best.map((index) => others[index]));
   }
-  return { evidence, information: (voice) => placed[voice].information, neighbours };
+  return { pooling: scales.pooling((voice) => weighed[voice], rest), neighbours };
 }

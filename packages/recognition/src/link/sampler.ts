@@ -1,21 +1,21 @@
 // Draws ways to group the voices into people, each as often as it is probable (Gibbs sampling; Neal 2000,
 // algorithm 3). The prior is the Chinese restaurant process, whose one parameter is drawn too, so that the number
 // of people comes from the corpus. The likelihood is the pooled evidence of each group.
+// One voice at a time seldom mends a person who came out as two, so whole groups are merged and split too (Dahl 2003).
 import { Random, type TaskOptions, range, reportProgress, sum } from '@parlance/core';
-import { LINK_POOLING, MAX_POOLED, type Pool, joinPools, poolOf, poolRatio } from '../evidence/pooling.js';
+import { MAX_POOLED, type Pool } from '../evidence/pooling.js';
 import type { Constraints } from './constraints.js';
 import type { PairTable } from './pair-table.js';
 
-export const SAMPLING = { chains: 6, warmUp: 30, sweeps: 40, every: 2 };
+export const SAMPLING = { chains: 6, warmUp: 20, sweeps: 40, every: 2, voicesARegrouping: 4, heat: 1 };
 /** A large corpus gets fewer chains, down to two. */
 const CHAIN_VOICES = 20_000;
 
 interface Group {
   /** In the order of the chain's ranks. The first `MAX_POOLED` speak for the group. */
   members: number[];
-  pool: Pool;
-  /** Its `poolRatio`. */
-  ratio: number;
+  /** Absent until it is needed, and again once those members change. */
+  pool?: Pool<number>;
   /** The last step at which the group was considered or ruled out. */
   seen: number;
 }
@@ -45,6 +45,7 @@ export async function samplePartitions(
 class Chain {
   readonly #groupOf: Group[];
   readonly #ranks: number[];
+  readonly #alone: Pool<number>[];
   readonly #concentrations: Concentration[];
   #concentration: number;
   #step = 0;
@@ -57,6 +58,7 @@ class Chain {
     const { names } = constraints;
     const voices = range(names.length);
     this.#ranks = random.shuffled(voices);
+    this.#alone = voices.map((voice) => pairs.pooling.pool([voice]));
     this.#concentrations = concentrationGrid(voices.length);
     this.#concentration = usualConcentration(voices.length);
     this.#groupOf = new Array<Group>(voices.length);
@@ -74,6 +76,7 @@ class Chain {
 
   sweep(): void {
     for (const voice of this.#ranks) if (this.constraints.names[voice] === undefined) this.#move(voice);
+    for (let voice = 0; voice < this.#ranks.length; voice += SAMPLING.voicesARegrouping) this.#regroup();
     const people = new Set(this.#groupOf).size;
     const weights = this.#concentrations.map(({ value, logWeight }) => logWeight + people * Math.log(value));
     this.#concentration = this.#concentrations[draw(weights, this.random)].value;
@@ -83,25 +86,71 @@ class Chain {
     const former = this.#groupOf[voice];
     const place = former.members.indexOf(voice);
     former.members.splice(place, 1);
-    if (place < MAX_POOLED) this.#weigh(former);
+    const formerPool = former.pool;
+    if (place < MAX_POOLED) former.pool = undefined;
 
     const step = ++this.#step;
     for (const mate of this.constraints.apart[voice]) if (mate !== voice) this.#groupOf[mate].seen = step;
-    const alone = poolOf([voice], this.pairs);
     const choices = [emptyGroup()];
     const weights = [Math.log(this.#concentration)];
     for (const neighbour of [voice, ...this.pairs.neighbours[voice]]) {
       const group = this.#groupOf[neighbour];
       if (group.seen === step || group.members.length === 0) continue;
       group.seen = step;
-      let across = 0;
-      for (let index = 0; index < group.pool.size; index++)
-        across += this.pairs.evidence(voice, group.members[index]);
-      const gain = poolRatio(joinPools(group.pool, alone, across), LINK_POOLING) - group.ratio;
       choices.push(group);
-      weights.push(Math.log(group.members.length) + gain);
+      weights.push(this.#attraction(voice, group));
     }
-    this.#add(voice, choices[draw(weights, this.random)]);
+    const chosen = choices[draw(weights, this.random)];
+    this.#add(voice, chosen);
+    if (chosen === former) former.pool = formerPool;
+  }
+
+  /** The log of how probable it is that a voice joins a group, up to a constant. */
+  #attraction(voice: number, group: Group): number {
+    const { pooling } = this.pairs;
+    group.pool ??= pooling.pool(group.members.slice(0, MAX_POOLED));
+    return Math.log(group.members.length) + SAMPLING.heat * pooling.join(this.#alone[voice], group.pool);
+  }
+
+  /** Takes two neighbours, and proposes to split their group between them or, if they have two, to merge those. */
+  #regroup(): void {
+    const { names, apart } = this.constraints;
+    const one = this.random.pick(this.#ranks);
+    if (this.pairs.neighbours[one].length === 0) return;
+    const other = this.random.pick(this.pairs.neighbours[one]);
+    const [first, second] = [this.#groupOf[one], this.#groupOf[other]];
+    const isSplit = first === second;
+    const members = isSplit ? first.members : [...first.members, ...second.members];
+    // Large groups cost more, so they are tried less often. Named voices always stay on the side of `one`.
+    if (this.random.uniform() * members.length > MAX_POOLED || names[other] !== undefined) return;
+    const isBarred = (voice: number): boolean =>
+      names[voice] !== undefined || apart[voice].some((mate) => this.#groupOf[mate] === first);
+    if (!isSplit && second.members.some(isBarred)) return;
+
+    // The voices are dealt out in turn to one whole and to two sides, which gives the odds of both.
+    const [whole, ...sides] = range(3).map(emptyGroup);
+    const deal = (voice: number, group: Group): void => {
+      if (group.members.push(voice) <= MAX_POOLED) group.pool = undefined;
+    };
+    for (const voice of members) {
+      if (voice === one || names[voice] !== undefined)
+        for (const group of [whole, sides[0]]) deal(voice, group);
+    }
+    const dealt = new Set([...whole.members, other]);
+    let forSplit = Math.log(this.#concentration) - this.#attraction(other, whole);
+    for (const group of [whole, sides[1]]) deal(other, group);
+    for (const voice of this.random.shuffled(members.filter((member) => !dealt.has(member)))) {
+      const weights = sides.map((side) => this.#attraction(voice, side));
+      const top = Math.max(...weights);
+      forSplit += top + Math.log1p(Math.exp(Math.min(...weights) - top)) - this.#attraction(voice, whole);
+      const side = isSplit ? draw(weights, this.random) : Number(this.#groupOf[voice] === second);
+      for (const group of [whole, sides[side]]) deal(voice, group);
+    }
+    if (Math.log(this.random.uniform()) >= (isSplit ? forSplit : -forSplit)) return;
+    for (const outcome of isSplit ? sides : [whole]) {
+      const group = emptyGroup();
+      for (const voice of outcome.members) this.#add(voice, group);
+    }
   }
 
   #add(voice: number, group: Group): void {
@@ -109,17 +158,12 @@ class Chain {
     const place = after < 0 ? group.members.length : after;
     group.members.splice(place, 0, voice);
     this.#groupOf[voice] = group;
-    if (place < MAX_POOLED) this.#weigh(group);
-  }
-
-  #weigh(group: Group): void {
-    group.pool = poolOf(group.members.slice(0, MAX_POOLED), this.pairs);
-    group.ratio = poolRatio(group.pool, LINK_POOLING);
+    if (place < MAX_POOLED) group.pool = undefined;
   }
 }
 
 function emptyGroup(): Group {
-  return { members: [], pool: { size: 0, evidence: 0, information: 0 }, ratio: 0, seen: 0 };
+  return { members: [], seen: 0 };
 }
 
 /** How readily a voice is someone new. Two voices are one person with the prior probability 1 / (1 + value). */
