@@ -3,14 +3,17 @@
 // The git check installs the last commit, not the working tree.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import { entryPoints, filesIn, readWorkspaces } from './workspaces.js';
 
 const NODE_VERSIONS = [20, 22, 24];
 const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
+const FIXTURES = resolve('tools/release/fixtures/0.1.0');
+const SAMPLES = ['left.txt', 'right.txt'].map((name) => join(FIXTURES, name));
 
 const checkout = resolve('.');
 const scratch = mkdtempSync(join(tmpdir(), 'parlance-packages-'));
@@ -67,20 +70,57 @@ function checkImports(project, prefix, names, lib = 'es2023,dom') {
   assert.equal(run(project, process.execPath, 'consumer.js'), '1 true\n');
 }
 
-function checkDemo(project, node = process.execPath) {
-  const out = mkdtempSync(join(project, 'demo-'));
-  const printed = run(
-    project,
-    node,
-    'node_modules/.bin/parlance',
-    'demo',
-    '--epochs',
-    '1',
-    '--out',
-    join(out, 'demo'),
+function checkDemo(project) {
+  assert.match(run(project, 'npx', 'parlance', 'demo', '--epochs=1', '--out=demo'), /AUC/i);
+}
+
+/** Uses the parts that load code or data by path: the shipped model, a TypeScript plugin, both runtimes, the service. */
+function checkUse(project, node = process.execPath) {
+  const out = mkdtempSync(join(project, 'use-'));
+  const parlance = (...args) =>
+    JSON.parse(run(project, node, 'node_modules/.bin/parlance', ...args, '--json'));
+  const { llr } = parlance('verify', ...SAMPLES);
+  assert.equal(typeof llr, 'number');
+
+  const serve = `
+    import { readFileSync } from 'node:fs';
+    import { startService } from 'parlance/recognition';
+    const [left, right] = ${JSON.stringify(SAMPLES)}.map((path) => readFileSync(path, 'utf8'));
+    const service = await startService({ model: 'general', port: 0, workers: 1 });
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
+    const answer = await fetch(service.url + '/compare', { ...request, body: JSON.stringify({ left, right }) });
+    console.log(await answer.text());
+    await service.close();`;
+  writeFileSync(join(out, 'serve.js'), serve);
+  const served = JSON.parse(run(project, node, join(out, 'serve.js')));
+  assert.ok(
+    Math.abs(served.llr - llr) < 1e-9,
+    `verify gave ${llr}, and the service ${JSON.stringify(served)}`,
   );
-  assert.match(printed, /AUC/i);
-  return join(out, 'demo');
+
+  const example = 'node_modules/parlance/examples/plugin/convolution';
+  const [corpus, trained] = [`--corpus=${join(FIXTURES, 'calls.arrow')}`, join(out, 'run')];
+  parlance('train', `${example}.yaml`, corpus, '--set=training.epochs=1', `--out=${trained}`);
+  parlance(
+    'evaluate',
+    `--model=${trained}`,
+    `--plugin=${example}.ts`,
+    corpus,
+    '--resamples=10',
+    `--out=${out}/report`,
+  );
+  assert.match(readFileSync(join(out, 'report/report.html'), 'utf8'), /<svg/);
+}
+
+/** `installed` is where the models package landed. npm leaves out some names without a word. */
+function checkShippedModel(installed) {
+  const contentsOf = (folder) =>
+    Object.fromEntries(filesIn(folder).map((file) => [relative(folder, file), readFileSync(file)]));
+  const shipped = contentsOf(join(installed, 'general'));
+  assert.ok(
+    isDeepStrictEqual(shipped, contentsOf('packages/models/general')),
+    `${installed}/general differs.`,
+  );
 }
 
 let installedTarball;
@@ -91,6 +131,8 @@ const checks = {
     const project = fromTarball();
     checkImports(project, 'parlance', libraries);
     assert.match(run(project, 'npx', 'parlance', '--help'), /parlance sweep/);
+    checkShippedModel(join(project, 'node_modules/parlance/lib/models'));
+    checkUse(project);
     checkDemo(project);
   },
 
@@ -100,7 +142,8 @@ const checks = {
       `git+${pathToFileURL(checkout)}#${run(checkout, 'git', 'rev-parse', 'HEAD').trim()}`,
     );
     checkImports(project, 'parlance', libraries, 'es2023');
-    checkDemo(project);
+    checkShippedModel(join(project, 'node_modules/parlance/lib/models'));
+    checkUse(project);
   },
 
   workspaces() {
@@ -123,6 +166,7 @@ const checks = {
       const imports = entryPoints([{ name, manifest }]).map(({ path }) => `import '@parlance/${path}';`);
       if (manifest.exports) run(project, process.execPath, '--input-type=module', '-e', imports.join(''));
       else assert.equal(run(project, 'npx', 'parlance', '--version').trim(), manifest.version);
+      if (name === 'models') checkShippedModel(join(project, 'node_modules', manifest.name));
       if (name === 'eval') checkImports(project, '@parlance', ['core', 'data', 'eval']);
       if (name === 'data' || name === 'eval') {
         assert.deepEqual(
@@ -145,7 +189,7 @@ const checks = {
         'bin/node',
       );
       assert.match(run(project, node, '--version'), new RegExp(`^v${major}\\.`));
-      checkDemo(project, node);
+      checkUse(project, node);
     }
   },
 };

@@ -14,6 +14,12 @@ export const TEST_DATA = process.env.PARLANCE_TEST_DATA ? resolve(process.env.PA
 /** A Python with tools/requirements.txt installed. Tests that need it use `describe.skipIf(!PYTHON)`. */
 export const PYTHON = process.env.PARLANCE_TEST_PYTHON ?? '';
 
+/** Lets Python import the client and start the CLI. CI names the folder where it installed the client's wheel. */
+export const PYTHON_CLIENT_ENV = {
+  PARLANCE_CLI: CLI,
+  PYTHONPATH: resolve(process.env.PARLANCE_TEST_CLIENT ?? 'python/src'),
+};
+
 export interface CliResult {
   code: number | null;
   stdout: string;

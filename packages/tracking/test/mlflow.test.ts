@@ -1,11 +1,21 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import { InputError, range } from '@parlance/core';
 import { Transport } from '@parlance/core/mlflow';
-import { readModel } from '@parlance/models';
+import { loadModel, readModel } from '@parlance/models';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { PYTHON, cliJson, runCli, scratchFolder } from '../../../tools/testing/index.js';
+import {
+  PYTHON,
+  PYTHON_CLIENT_ENV,
+  cliJson,
+  runCli,
+  scratchFolder,
+  startCli,
+} from '../../../tools/testing/index.js';
 import { MlflowServer } from '../../../tools/testing/mlflow-server.js';
 import { FIXTURES } from '../../../tools/release/fixtures.js';
 import { logEvaluation, logReport, mlflowSettings, openRun, syncRuns } from '../src/index.js';
@@ -174,6 +184,47 @@ describe.skipIf(!PYTHON)('a real MLflow server', () => {
           expect.objectContaining({ name: InputError.name, message: expect.stringContaining(message) }),
         );
       }
+    });
+
+    test('gives the same log ratio from the CLI, TypeScript, HTTP and pyfunc', async () => {
+      setEnv({ PARLANCE_CACHE: cache });
+      const uri = `models:/${NAME}/1`;
+      const paths = ['left.txt', 'right.txt'].map((name) => join(FIXTURES, name));
+      const [left, right] = paths.map((path) => readFileSync(path, 'utf8'));
+      const model = await loadModel(uri, { threads: 1 });
+      const { llr } = await model
+        .compare(left.trim().split('\n'), right.trim().split('\n'))
+        .finally(() => model.dispose());
+      expect(Math.abs(llr)).toBeGreaterThan(0.001);
+
+      const fromCli = await cliJson(['verify', `--model=${uri}`, '--threads=1', ...paths], cli());
+
+      const serve = ['serve', `--model=${uri}`, '--port=0', '--threads=1', '--workers=1'];
+      const { child, result } = startCli(serve, cli());
+      onTestFinished(() => void child.kill());
+      const [url] = /http\S+/.exec(await Promise.race([once(child.stdout, 'data'), result]));
+      const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
+      const answer = await fetch(`${url}/compare`, { ...request, body: JSON.stringify({ left, right }) });
+
+      const script = `
+import sys, mlflow, pandas as pd
+model = mlflow.pyfunc.load_model(sys.argv[1], model_config={"threads": 1})
+pairs = pd.DataFrame({"left": sys.argv[2], "right": sys.argv[3], "prior": [None, 0.01]})
+answers = model.predict(pairs)
+assert list(answers) == model.metadata.get_output_schema().input_names()
+print(answers.to_json(orient="records", double_precision=15))`;
+      const env = {
+        ...process.env,
+        MLFLOW_DISABLE_TELEMETRY: 'true',
+        ...PYTHON_CLIENT_ENV,
+      };
+      const { stdout } = await promisify(execFile)(PYTHON, ['-c', script, uri, left, right], { env });
+      const rows = JSON.parse(stdout);
+
+      expect([fromCli, await answer.json(), ...rows].map((each) => each.llr)).toEqual(
+        Array(4).fill(expect.closeTo(llr, 9)),
+      );
+      expect(rows[1].probability).toBeCloseTo(1 / (1 + 99 * Math.exp(-llr)), 9);
     });
 
     test("gets an evaluation's figures and report, whether it is named by folder or by URI", async () => {
