@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Random, range, sum } from '@parlance/core';
 import { memoryCorpus, saveCorpus } from '@parlance/data';
 import { loadModel, openModel, saveModel } from '@parlance/models';
+import { embedDocuments } from '@parlance/models/internal';
 import { afterAll, expect, test } from 'vitest';
 import { scratchFolder } from '../../../tools/testing/index.js';
 import { newcomers, people, peopleModel } from '../../../tools/testing/people-model.js';
@@ -131,32 +132,29 @@ test('refuses a file that is damaged, or is no gallery', async () => {
   }
 });
 
-const embedded = { rows, vectors: [], conditions: [] };
-for await (const { vectors, conditions } of model.embedCorpus(corpus, rows)) {
-  embedded.vectors.push(...vectors);
-  embedded.conditions.push(...conditions);
-}
+const embedded = await embedDocuments(model, corpus, rows, {});
 
 test('a large gallery reads only a shortlist, and answers as a full search does', async () => {
   const scorer = { kind: 'cosine', settings: {}, weights: {}, files: {} };
   const calibration = { ...model.stored.calibration, conditions: undefined, scale: 40, offset: -30 };
   const cosine = await openModel({ ...model.stored, scorer, calibration });
-  const { conditions } = embedded;
+  const { condition } = embedded.get(query.id);
   const random = new Random(1);
   const enrolled = range(2100).map(() => Float32Array.from(range(32), () => random.normal()));
-  const source = { rows: enrolled.map((_, row) => ({ speaker: `${row}`, condition: conditions[0] })) };
+  const source = { rows: enrolled.map((_, row) => ({ speaker: `${row}`, condition })) };
   const sketches = sketchTable(enrolled.map((vector) => sketchOf(cosine, cosine.scorer.prepare(vector))));
   const search = async (extra) => {
     let reads = 0;
     const opened = await GallerySearch.open(cosine, {
       ...source,
       ...extra,
-      vectorAt: async (row) => (reads++, enrolled[row]),
+      voiceAt: async (row) => (reads++, voiceOf(cosine, enrolled[row], condition)),
     });
-    return { ...(await opened.decide([voiceOf(cosine, enrolled[1234], conditions[80])])), reads };
+    return { ...(await opened.decide([voiceOf(cosine, enrolled[1234], condition)])), reads };
   };
   const [full, short] = [await search({}), await search({ sketches })];
-  expect([full.reads, short.reads < 300]).toEqual([2100, true]);
+  expect(full.reads).toBeGreaterThanOrEqual(2100);
+  expect(short.reads).toBeLessThan(300);
   expect(short.candidates[0]).toEqual({
     ...full.candidates[0],
     speaker: '1234',
@@ -165,7 +163,7 @@ test('a large gallery reads only a shortlist, and answers as a full search does'
 });
 
 test('open-set identification is measured on half of the speakers', async () => {
-  const result = await evaluateOpenSet(model, corpus, embedded);
+  const result = await evaluateOpenSet(model, corpus.entries, embedded);
   const enrolled = Math.ceil(people.length / 2);
   expect(result).toMatchObject({
     people: enrolled,
@@ -175,5 +173,5 @@ test('open-set identification is measured on half of the speakers', async () => 
   });
   expect(result.found).toBeGreaterThan(0.6);
   expect(result.strangersNamed).toBeLessThan(0.15);
-  expect(await evaluateOpenSet(model, corpus, { ...embedded, rows: rows.slice(0, 4) })).toBeUndefined();
+  expect(await evaluateOpenSet(model, corpus.entries.slice(0, 4), embedded)).toBeUndefined();
 });

@@ -62,7 +62,7 @@ export async function openGallery(path: string, model: Model, options: TaskOptio
     const search = await GallerySearch.open(model, {
       rows,
       sketches: sketchTable(sketches),
-      vectorAt: (row) => file.vectorAt(row),
+      voiceAt: async (row) => voiceOf(model, await file.vectorAt(row), rows[row].condition),
     });
     return galleryOf(model, file, search, idOfText);
   } catch (error) {

@@ -1,16 +1,10 @@
 // Measures open-set identification: enrols some of a labelled corpus's speakers, and asks about all the rest of it.
-import { Random, type TaskOptions, groupBy, range, reportProgress } from '@parlance/core';
-import type { Corpus } from '@parlance/data';
+import { Random, type TaskOptions, groupBy, reportProgress } from '@parlance/core';
+import type { DocumentEntry } from '@parlance/data';
 import type { ReportTable } from '@parlance/eval';
-import type { Model, TextCondition } from '@parlance/models';
-import { isTelling, nameOf, voiceOf } from '../evidence/voice.js';
+import type { Model } from '@parlance/models';
+import { type Voice, isTelling, nameOf } from '../evidence/voice.js';
 import { GallerySearch } from './search.js';
-
-export interface EmbeddedRows {
-  rows: readonly number[];
-  vectors: readonly Float32Array[];
-  conditions: readonly TextCondition[];
-}
 
 /** How well a gallery of some speakers finds them, and turns the others away. */
 export interface OpenSetResult {
@@ -35,19 +29,25 @@ const MIN_PEOPLE = 3;
 const MAX_PEOPLE = 100;
 const MAX_QUERIES = 1000;
 
-/** Undefined if the model is not calibrated, or if too few speakers have several recordings. */
+/**
+ * `voices` has each entry's voice by id. Only the largest domain takes part, since a stranger from another is too easy.
+ * Undefined if the model is not calibrated, or if too few speakers have several recordings.
+ */
 export async function evaluateOpenSet(
   model: Model,
-  corpus: Corpus,
-  { rows, vectors, conditions }: EmbeddedRows,
+  entries: readonly DocumentEntry[],
+  voices: ReadonlyMap<string, Voice>,
   options: TaskOptions = {},
 ): Promise<OpenSetResult | undefined> {
   if (!model.stored.calibration) return undefined;
-  const entryOf = (index: number): Corpus['entries'][number] => corpus.entries[rows[index]];
-  const bySpeaker = [...groupBy(range(rows.length), (index) => nameOf(entryOf(index)))]
+  const named = entries.filter((entry) => nameOf(entry) !== undefined);
+  const [domain = []] = [...groupBy(named, (entry) => entry.domain ?? '').values()].sort(
+    (one, other) => other.length - one.length,
+  );
+  const bySpeaker = [...groupBy(domain, ({ speaker }) => speaker!)]
     .sort(([one], [other]) => (one < other ? -1 : 1))
     .map(([, own]) => own);
-  const everySecond = (each: number): number[][] =>
+  const everySecond = (each: number): DocumentEntry[][] =>
     bySpeaker
       .filter((own) => own.length > each)
       .filter((_, place) => place % 2 === 0)
@@ -56,31 +56,24 @@ export async function evaluateOpenSet(
   if (!enrolledEach) return undefined;
 
   const chosen = new Set(everySecond(enrolledEach).flatMap((own) => own.slice(0, enrolledEach)));
-  const enrolled = [...chosen].filter((index) =>
-    isTelling(model, voiceOf(model, vectors[index], conditions[index])),
-  );
-  const people = new Set([...chosen].map((index) => entryOf(index).speaker));
+  const enrolled = [...chosen].filter(({ id }) => isTelling(model, voices.get(id)!));
+  const people = new Set([...chosen].map(({ speaker }) => speaker));
   const search = await GallerySearch.open(model, {
-    rows: enrolled.map((index) => ({
-      ...entryOf(index),
-      speaker: entryOf(index).speaker!,
-      condition: conditions[index],
+    rows: enrolled.map(({ id, speaker, conversation }) => ({
+      speaker: speaker!,
+      conversation,
+      condition: voices.get(id)!.condition,
     })),
-    vectorAt: (row) => Promise.resolve(vectors[enrolled[row]]),
+    voiceAt: (row) => Promise.resolve(voices.get(enrolled[row].id)!),
   });
 
   const queries = new Random(0, 'open set')
-    .shuffled(bySpeaker.flat().filter((index) => !chosen.has(index)))
+    .shuffled(bySpeaker.flat().filter((entry) => !chosen.has(entry)))
     .slice(0, MAX_QUERIES);
   const outcomes: { isKnown: boolean; isNamed: boolean; isFirst: boolean; best: number }[] = [];
-  for (const index of queries) {
+  for (const { id, speaker: truth, conversation } of queries) {
     await reportProgress(options, { task: 'identifying', done: outcomes.length, total: queries.length });
-    const { speaker: truth, conversation } = entryOf(index);
-    const { speaker, candidates } = await search.decide(
-      [voiceOf(model, vectors[index], conditions[index])],
-      {},
-      conversation,
-    );
+    const { speaker, candidates } = await search.decide([voices.get(id)!], {}, conversation);
     const best = candidates.at(0);
     outcomes.push({
       isKnown: people.has(truth),

@@ -5,7 +5,7 @@ import { largest } from '../evidence/maths.js';
 import { MAX_POOLED, type Pool, type Pooling } from '../evidence/pooling.js';
 import { Scales, type WeighedVoice } from '../evidence/scales.js';
 import { roughScores, sketchOf } from '../evidence/sketch.js';
-import { type Voice, isTelling, voiceOf } from '../evidence/voice.js';
+import { type Voice, isTelling } from '../evidence/voice.js';
 
 /** When a gallery names someone. */
 export interface DecisionOptions {
@@ -44,7 +44,7 @@ export interface Enrolled {
 
 export interface SearchSource {
   rows: readonly Enrolled[];
-  vectorAt(row: number): Promise<Float32Array>;
+  voiceAt(row: number): Promise<Voice>;
   /** The rows' sketches, end to end. */
   sketches?: Float32Array;
 }
@@ -61,8 +61,11 @@ export class GallerySearch {
   readonly people: readonly string[];
   /** For each person, all their rows, the longest text first. */
   readonly #rowsOf: number[][];
-  readonly #cohort = new Map<number, WeighedVoice>();
-  readonly #ready = new Map<number, WeighedVoice>();
+  /** A random sample of the rows. */
+  readonly #cohort = new Map<number, Pool<WeighedVoice>>();
+  /** By person. */
+  readonly #ready = new Map<number, Pool<WeighedVoice>>();
+  #readyRows = 0;
   /** Only in a gallery that is too large to search in full. */
   readonly #sketches: Float32Array | undefined;
   #scales!: Scales;
@@ -111,7 +114,7 @@ export class GallerySearch {
     const pool = this.#pooling.pool(query);
     const weighed: { person: number; llr: number }[] = [];
     for (const person of this.#shortlist(query)) {
-      weighed.push({ person, llr: this.#weigh(pool, await this.#voicesOf(person, conversation)) });
+      weighed.push({ person, llr: this.#pooling.join(pool, await this.#poolOf(person, conversation)) });
     }
     weighed.sort((one, other) => other.llr - one.llr);
 
@@ -124,7 +127,8 @@ export class GallerySearch {
     const others = [...this.#cohort].filter(([row]) => !listed.has(this.source.rows[row].speaker));
     const unlisted =
       others.length &&
-      (this.people.length - listed.size) * mean(others.map(([, voice]) => share(this.#weigh(pool, [voice]))));
+      (this.people.length - listed.size) *
+        mean(others.map(([, voice]) => share(this.#pooling.join(pool, voice))));
     const total = stranger + unlisted + sum(weighed.map(({ llr }) => share(llr)));
 
     const candidates = weighed.slice(0, top).map(({ person, llr }) => ({
@@ -141,15 +145,11 @@ export class GallerySearch {
     return { speaker, probability, strangerProbability, candidates };
   }
 
-  #weigh(query: Pool<WeighedVoice>, enrolled: readonly WeighedVoice[]): number {
-    return this.#pooling.join(query, this.#pooling.pool(enrolled));
-  }
-
   async #learnScales(): Promise<void> {
     const { rows } = this.source;
     const chosen = new Random(0, 'cohort').shuffled(range(rows.length)).slice(0, COHORT);
     const voices: Voice[] = [];
-    for (const row of chosen) voices.push(await this.#read(row));
+    for (const row of chosen) voices.push(await this.source.voiceAt(row));
     const pairs = chosen.flatMap((_, one) => range(Math.min(one, 5)).map((back) => [one, one - 1 - back]));
     const voicesOf = ([one, other]: number[]): [Voice, Voice] => [voices[one], voices[other]];
     const strangers = pairs.filter(
@@ -157,29 +157,35 @@ export class GallerySearch {
     );
     this.#scales = new Scales(this.model, pairs.map(voicesOf), strangers.map(voicesOf));
     this.#pooling = this.#scales.pooling((voice: WeighedVoice) => voice);
-    chosen.forEach((row, index) => this.#cohort.set(row, this.#scales.weigh(voices[index])));
+    chosen.forEach((row, index) =>
+      this.#cohort.set(row, this.#pooling.pool([this.#scales.weigh(voices[index])])),
+    );
   }
 
-  async #read(row: number): Promise<Voice> {
-    return voiceOf(this.model, await this.source.vectorAt(row), this.source.rows[row].condition);
-  }
-
-  async #voicesOf(person: number, conversation: string | undefined): Promise<WeighedVoice[]> {
+  async #poolOf(person: number, conversation: string | undefined): Promise<Pool<WeighedVoice>> {
     const own = this.#rowsOf[person];
     // Two people in one conversation share its subject, which would pass for a shared style.
     const elsewhere = own.filter(
       (row) => conversation === undefined || this.source.rows[row].conversation !== conversation,
     );
-    const voices: WeighedVoice[] = [];
-    for (const row of (elsewhere.length > 0 ? elsewhere : own).slice(0, MAX_POOLED)) {
-      let voice = this.#cohort.get(row) ?? this.#ready.get(row);
-      if (!voice) this.#ready.set(row, (voice = this.#scales.weigh(await this.#read(row))));
-      // Without sketches every query needs every voice, so all stay.
-      if (this.#sketches && this.#ready.size > EXACT_ROWS)
-        this.#ready.delete(this.#ready.keys().next().value!);
-      voices.push(voice);
+    if (elsewhere.length > 0 && elsewhere.length < own.length) return this.#read(elsewhere);
+    const pool = this.#ready.get(person) ?? (await this.#read(own));
+    if (!this.#ready.has(person)) this.#readyRows += pool.members.length;
+    this.#ready.set(person, pool);
+    // Without sketches every query needs every voice, so all stay.
+    for (const [oldest, { members }] of this.#ready) {
+      if (!this.#sketches || this.#readyRows <= EXACT_ROWS) break;
+      this.#ready.delete(oldest);
+      this.#readyRows -= members.length;
     }
-    return voices;
+    return pool;
+  }
+
+  async #read(rows: readonly number[]): Promise<Pool<WeighedVoice>> {
+    const voices: WeighedVoice[] = [];
+    for (const row of rows.slice(0, MAX_POOLED))
+      voices.push(this.#scales.weigh(await this.source.voiceAt(row)));
+    return this.#pooling.pool(voices);
   }
 
   #shortlist(query: readonly WeighedVoice[]): number[] {
