@@ -2,9 +2,9 @@
 // and then runs as a single op that frees buffers early and keeps tensors on the device.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from './engine.js';
-import { ATTRIBUTE, type Attribute, type NativeTensor } from './native/attributes.js';
+import type { Attribute, NativeTensor } from './native/attributes.js';
 import type { Binding } from './native/binding.js';
-import type { GraphNode } from './native/graph.js';
+import { type GraphNode, WHOLE_XLA } from './native/graph.js';
 
 /** TensorFlow.js tensors, by name. */
 export type Tensors = Record<string, Tensor>;
@@ -15,8 +15,6 @@ export type TensorTree = Tensor | { [name: string]: TensorTree };
 export const EXECUTION_MODES = ['eager', 'compiled', 'xla'] as const;
 /** One of `EXECUTION_MODES`. */
 export type ExecutionMode = (typeof EXECUTION_MODES)[number];
-
-const WHOLE_XLA: Attribute = { name: '_XlaMustCompile', type: ATTRIBUTE.bool, value: true };
 
 /** How `compile` runs a function. */
 export interface CompileOptions {
@@ -98,7 +96,9 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
           ])[0];
         });
         traced.template = body(placeholders as Input);
-        traced.name = graph.register(idsOf(placeholders), idsOf(traced.template));
+        const ends = [idsOf(placeholders), idsOf(traced.template)] as const;
+        traced.name = graph.nameFor(...ends);
+        graph.register(traced.name, ...ends);
       });
       onTrace?.(graph.nodes);
       return { ...traced, attributes: graph.isWholeXla ? [WHOLE_XLA] : [] };

@@ -1,9 +1,13 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { EXECUTION_MODES, compile, createOps, loadEngine } from '@parlance/engine';
 import { describe, expect, test } from 'vitest';
-import { TEST_DEVICE } from '../../../../tools/testing/index.js';
+import { TEST_DEVICE, scratchFolder } from '../../../../tools/testing/index.js';
 
 const engine = await loadEngine({ device: TEST_DEVICE, threads: 1 });
 const { tf, binding } = engine;
+const folder = scratchFolder();
 
 describe.each(EXECUTION_MODES)('%s', (mode) => {
   test('follows a change of shape', () => {
@@ -60,4 +64,21 @@ test('reading a value inside a trace is an error, and the engine goes on working
 
 test('a second engine with other settings is refused', async () => {
   await expect(loadEngine({ device: TEST_DEVICE, threads: 3 })).rejects.toThrow(/another process/);
+});
+
+test("a later process finds XLA's program on disk, and compiles nothing", () => {
+  const script = `import { compile, loadEngine } from '@parlance/engine';
+    const engine = await loadEngine({ device: '${TEST_DEVICE}', threads: 1 });
+    console.log(compile(engine, (x) => engine.tf.sum(x), { mode: 'xla' })(engine.tf.ones([9])).arraySync());`;
+  const compiles = (dumps) => {
+    const env = {
+      ...process.env,
+      TF_XLA_FLAGS: `--tf_xla_persistent_cache_directory=${join(folder, 'programs')}`,
+      XLA_FLAGS: `--xla_dump_to=${join(folder, dumps)}`,
+    };
+    const args = ['--input-type=module', '--eval', script];
+    expect(Number(execFileSync(process.execPath, args, { env, encoding: 'utf8' }))).toBe(9);
+    return existsSync(join(folder, dumps));
+  };
+  expect(['first', 'second'].map(compiles)).toEqual([true, false]);
 });

@@ -39,6 +39,7 @@ const SIGNATURES = {
   TFE_NewContext: 'ptr: ptr status',
   TFE_ContextListDevices: 'ptr: ptr status',
   TFE_ContextAddFunction: 'void: ptr ptr status',
+  TFE_ContextHasFunction: 'uint8_t: ptr str',
   TFE_ContextRemoveFunction: 'void: ptr str status',
   TFE_NewTensorHandle: 'ptr: ptr status',
   TFE_TensorHandleCopyToDevice: 'ptr: ptr ptr str status',
@@ -81,7 +82,9 @@ const SIGNATURES = {
   TF_OperationGetAttrType: 'void: ptr str ptr status',
   TF_GraphGetTensorNumDims: 'int: ptr TF_Output status',
   TF_GraphGetTensorShape: 'void: ptr TF_Output ptr int status',
-  TF_GraphToFunction: 'ptr: ptr str uint8_t int ptr int TF_Output* int TF_Output* ptr ptr str status',
+  TF_GraphToFunction: 'ptr: ptr str uint8_t int ptr int TF_Output* int TF_Output* str* ptr str status',
+  TF_GraphCopyFunction: 'void: ptr ptr ptr status',
+  TF_UpdateEdge: 'void: ptr TF_Output TF_Output status', // A TF_Input has the same fields.
   TF_DeleteFunction: 'void: ptr',
 } as const;
 
@@ -118,6 +121,7 @@ export function openCApi(path: string, device: Device): CApi {
   const types: Record<string, ReturnType<typeof koffi.struct> | string> = {
     ptr: 'void *',
     status: 'void *',
+    'str*': 'const char **',
     TF_Output: output,
     'TF_Output*': koffi.pointer(output),
   };

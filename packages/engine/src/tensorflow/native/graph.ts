@@ -4,6 +4,7 @@ import { range } from '@parlance/core';
 import { ATTRIBUTE, type Attribute, DTYPE, type NativeTensor, setAttribute } from './attributes.js';
 import type { Binding } from './binding.js';
 import type { CApi, GraphOutput, Pointer } from './c-api.js';
+import { type Chain, type Output, type Traced, findChains } from './fusion.js';
 import { sortedSegmentSum } from './sorted-segment-sum.js';
 
 /** Ops whose first input is a list, with the number of single inputs that follow it. */
@@ -18,6 +19,8 @@ const OPS_WITHOUT_XLA = ['BlockLSTMV2', 'BlockLSTMGradV2', 'CollectiveReduceV2']
  */
 const SCATTER = 'UnsortedSegmentSum';
 
+export const WHOLE_XLA: Attribute = { name: '_XlaMustCompile', type: ATTRIBUTE.bool, value: true };
+
 /** A uniform constant larger than this is stored as one value and a shape. */
 const LARGE_CONSTANT_BYTES = 1024;
 
@@ -27,17 +30,24 @@ export interface GraphNode {
   typeOf: (attribute: string) => number;
 }
 
+interface Node extends GraphNode, Traced<Node> {
+  oper: Pointer;
+  place: number;
+}
+
+type Value = Output<Node>;
+
+const nativeOutput = ({ node, index }: Value): GraphOutput => ({ oper: node.oper, index });
+const placesOf = (values: Value[]): unknown[] => values.map(({ node, index }) => [node.place, index]);
+
 export class Graph {
   /** Lets XLA compile each stretch of ops that it supports. Set it before adding any. */
   allowsXla = false;
-  readonly nodes: GraphNode[] = [];
+  readonly nodes: Node[] = [];
   #isInStretches = false;
-  /** Of everything that was added. XLA's cache on disk finds a program again only under the same name. */
-  readonly #contents = createHash('sha256');
-  readonly #places = new Map<Pointer, number>();
   readonly #api: CApi;
   readonly #graph: Pointer;
-  readonly #outputs = new Map<number, GraphOutput>();
+  readonly #values = new Map<number, Value>();
 
   constructor(private readonly binding: Binding) {
     this.#api = binding.api;
@@ -49,59 +59,123 @@ export class Graph {
   }
 
   add(op: string, attributes: Attribute[], inputIds: number[], outputCount: number): NativeTensor[] {
-    const api = this.#api;
+    const inputs = inputIds.map((id) => this.#valueOf(id));
     if (op === SCATTER && this.isWholeXla) {
-      const [values, segments] = inputIds.map((id) => this.#describe(op, id));
+      const [values, segments] = inputs.map((input, place) => ({ ...input, id: inputIds[place] }));
       const [count] = this.binding.tensorDataSync(inputIds[2]);
       return [sortedSegmentSum(this.binding, values, segments, count)];
     }
     this.#isInStretches ||= OPS_WITHOUT_XLA.includes(op);
-    const inputs = inputIds.map((id) => this.#outputOf(id));
-    this.#contents.update(JSON.stringify([op, attributes, this.#placesOf(inputs)]));
-    const oper = this.#node(op, (description) => {
-      const after = INPUTS_AFTER_LIST[op];
-      const listed = after === undefined ? 0 : inputs.length - after;
-      if (listed > 0) api.TF_AddInputList(description, inputs.slice(0, listed), listed);
-      for (const input of inputs.slice(listed)) api.TF_AddInput(description, input);
-      if (op === 'CollectiveReduceV2') api.TF_AddInputList(description, [], 0); // Its ordering tokens.
-      for (const attribute of attributes) setAttribute(api, 'TF_', description, attribute);
-    });
+    const node = this.#operation(op, attributes, inputs);
     return range(outputCount).map((index) => {
+      const value = this.#describe(node, index);
+      const { shape, dtype } = value;
+      // tfjs's gradients reshape and cast to what a tensor already is, which would cut chains of ops in two.
+      const isNeedless =
+        (op === 'Reshape' || op === 'Cast') &&
+        dtype === inputs[0].dtype &&
+        shape.join() === inputs[0].shape.join();
       const id = this.binding.newId();
-      this.#outputs.set(id, { oper, index });
-      return this.#describe(op, id);
+      this.#values.set(id, isNeedless ? inputs[0] : value);
+      return { id, shape, dtype };
     });
   }
 
-  /** Makes the graph callable as an op, and returns that op's name. The inputs must be placeholders. */
-  register(inputIds: number[], outputIds: number[]): string {
-    const api = this.#api;
-    const [inputs, outputs] = [inputIds, outputIds].map((ids) => ids.map((id) => this.#outputOf(id)));
-    this.#contents.update(JSON.stringify([this.allowsXla, this.#placesOf(inputs), this.#placesOf(outputs)]));
-    const name = `parlance_${this.#contents.digest('hex').slice(0, 32)}`;
-    const allNodes = [-1, null];
-    const ends = [inputs.length, inputs, outputs.length, outputs];
-    const compiled = api.TF_GraphToFunction(this.#graph, name, 0, ...allNodes, ...ends, null, null, null);
-    try {
-      api.TFE_ContextAddFunction(this.binding.context, compiled);
-      return name;
-    } finally {
-      api.TF_DeleteFunction(compiled);
-    }
+  /** A name that follows from the contents. XLA's cache on disk finds a program again only under the same name. */
+  nameFor(inputIds: number[], outputIds: number[]): string {
+    const ends = [inputIds, outputIds].map((ids) => placesOf(ids.map((id) => this.#valueOf(id))));
+    const contents = this.nodes.map(({ op, settings, inputs }) => [op, settings, placesOf(inputs)]);
+    const described = JSON.stringify([this.allowsXla, contents, ends]);
+    return `parlance_${createHash('sha256').update(described).digest('hex').slice(0, 32)}`;
+  }
+
+  /** Makes the graph callable as the op `name`. The inputs must be placeholders. */
+  register(name: string, inputIds: number[], outputIds: number[]): void {
+    const [inputs, outputs] = [inputIds, outputIds].map((ids) => ids.map((id) => this.#valueOf(id)));
+    const isOnPlainCpu = !this.allowsXla && !this.binding.isUsingGpuDevice();
+    const results = isOnPlainCpu ? this.#fuse(findChains(this.nodes, outputs), outputs) : outputs;
+
+    const needed = new Set(results.map(({ node }) => node));
+    for (const node of needed) for (const input of node.inputs) needed.add(input.node);
+    const body = this.nodes.filter((node) => needed.has(node) && node.op !== 'Placeholder');
+    this.#withFunction(name, body, inputs, results, (compiled) =>
+      this.#api.TFE_ContextAddFunction(this.binding.context, compiled),
+    );
   }
 
   dispose(): void {
     this.#api.TF_DeleteGraph(this.#graph);
   }
 
-  /** A tensor from outside the graph becomes a constant in it. */
-  #outputOf(id: number): GraphOutput {
-    const output = this.#outputs.get(id) ?? this.#constant(id);
-    this.#outputs.set(id, output);
-    return output;
+  /** Puts a call to one XLA program in place of each chain. Returns what `outputs` have become. */
+  #fuse(chains: Chain<Node>[], outputs: Value[]): Value[] {
+    const { binding } = this;
+    const api = this.#api;
+    const originals = [...this.nodes];
+    const calls = new Map<Node, Node>();
+    const current = (value: Value): Value => ({ ...value, node: calls.get(value.node) ?? value.node });
+    const known = new Set<string>();
+    for (const { name, members, inputs } of chains) {
+      const end = members.at(-1)!;
+      if (!known.has(name)) {
+        this.#withFunction(name, members, inputs, [this.#describe(end, 0)], (loop) => {
+          api.TF_GraphCopyFunction(this.#graph, loop, null);
+          // Other graphs may call it too, so it stays for as long as the process.
+          if (!api.TFE_ContextHasFunction(binding.context, name))
+            api.TFE_ContextAddFunction(binding.context, loop);
+        });
+      }
+      known.add(name);
+      calls.set(end, this.#operation(name, [WHOLE_XLA], inputs.map(current)));
+    }
+    for (const node of originals) {
+      node.inputs.forEach((input, index) => {
+        if (!calls.has(input.node)) return;
+        node.inputs[index] = current(input);
+        api.TF_UpdateEdge(this.#graph, nativeOutput(node.inputs[index]), { oper: node.oper, index });
+      });
+    }
+    return outputs.map(current);
   }
 
-  #constant(id: number): GraphOutput {
+  #withFunction(
+    name: string,
+    body: Node[],
+    inputs: Value[],
+    outputs: Value[],
+    use: (compiled: Pointer) => void,
+  ): void {
+    const api = this.#api;
+    const opers = BigUint64Array.from(body, ({ oper }) => oper);
+    const ends = [inputs, outputs].flatMap((values) => [values.length, values.map(nativeOutput)]);
+    // By default the outputs are named after nodes, which differ between graphs that share a function.
+    const names = outputs.map((_, place) => `result_${place}`);
+    const compiled = api.TF_GraphToFunction(
+      this.#graph,
+      name,
+      0,
+      body.length,
+      opers,
+      ...ends,
+      names,
+      null,
+      null,
+    );
+    try {
+      use(compiled);
+    } finally {
+      api.TF_DeleteFunction(compiled);
+    }
+  }
+
+  /** A tensor from outside the graph becomes a constant in it. */
+  #valueOf(id: number): Value {
+    const value = this.#values.get(id) ?? this.#constant(id);
+    this.#values.set(id, value);
+    return value;
+  }
+
+  #constant(id: number): Value {
     const { binding } = this;
     const { shape, dtype } = binding.describe(id);
     return binding.withHostTensor(id, (tensor, bytes) => {
@@ -113,20 +187,35 @@ export class Graph {
         ];
         const [filled] = this.add('Fill', [], parts, 1);
         for (const part of parts) binding.deleteTensor(part);
-        return this.#outputOf(filled.id);
+        return this.#valueOf(filled.id);
       }
-      this.#contents.update(JSON.stringify(['Const', dtype, shape])).update(bytes);
-      const oper = this.#node('Const', (description) => {
+      const settings = JSON.stringify([dtype, shape, createHash('sha256').update(bytes).digest('base64')]);
+      const node = this.#node({ op: 'Const', settings, inputs: [] }, (description) => {
         setAttribute(this.#api, 'TF_', description, { name: 'dtype', type: ATTRIBUTE.type, value: dtype });
         this.#api.TF_SetAttrTensor(description, 'value', tensor);
       });
-      return { oper, index: 0 };
+      return { node, index: 0, shape, dtype };
     });
   }
 
-  #node(op: string, describe: (description: Pointer) => void): Pointer {
+  #operation(op: string, attributes: Attribute[], inputs: Value[]): Node {
     const api = this.#api;
-    const description = api.TF_NewOperation(this.#graph, op, `${op}_${this.nodes.length}`);
+    return this.#node({ op, settings: JSON.stringify(attributes), inputs }, (description) => {
+      const sources = inputs.map(nativeOutput);
+      const after = INPUTS_AFTER_LIST[op];
+      const listed = after === undefined ? 0 : inputs.length - after;
+      if (listed > 0) api.TF_AddInputList(description, sources.slice(0, listed), listed);
+      for (const source of sources.slice(listed)) api.TF_AddInput(description, source);
+      if (op === 'CollectiveReduceV2') api.TF_AddInputList(description, [], 0); // Its ordering tokens.
+      for (const attribute of attributes) setAttribute(api, 'TF_', description, attribute);
+    });
+  }
+
+  #node(traced: Traced<Node>, describe: (description: Pointer) => void): Node {
+    const api = this.#api;
+    const { op } = traced;
+    const place = this.nodes.length;
+    const description = api.TF_NewOperation(this.#graph, op, `${op}_${place}`);
     describe(description);
     if (this.allowsXla)
       api.TF_SetAttrBool(description, '_XlaCompile', Number(op !== SCATTER && !OPS_WITHOUT_XLA.includes(op)));
@@ -136,23 +225,18 @@ export class Graph {
       api.TF_OperationGetAttrType(oper, attribute, value);
       return value[0];
     };
-    this.#places.set(oper, this.nodes.length);
-    this.nodes.push({ op, typeOf });
-    return oper;
+    this.nodes.push({ ...traced, oper, place, typeOf });
+    return this.nodes[place];
   }
 
-  #placesOf(outputs: GraphOutput[]): unknown[] {
-    return outputs.map(({ oper, index }) => [this.#places.get(oper), index]);
-  }
-
-  #describe(op: string, id: number): NativeTensor {
-    const output = this.#outputOf(id);
+  #describe(node: Node, index: number): Value {
+    const output = { oper: node.oper, index };
     const rank = this.#api.TF_GraphGetTensorNumDims(this.#graph, output);
     const sizes = new BigInt64Array(Math.max(rank, 0));
     if (rank > 0) this.#api.TF_GraphGetTensorShape(this.#graph, output, sizes, rank);
     if (rank < 0 || sizes.includes(-1n)) {
-      throw new Error(`${op} cannot be compiled: the shape of its result depends on values.`);
+      throw new Error(`${node.op} cannot be compiled: the shape of its result depends on values.`);
     }
-    return { id, shape: Array.from(sizes, Number), dtype: this.#api.TF_OperationOutputType(output) };
+    return { node, index, shape: Array.from(sizes, Number), dtype: this.#api.TF_OperationOutputType(output) };
   }
 }

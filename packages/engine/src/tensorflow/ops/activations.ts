@@ -1,6 +1,7 @@
 // Layer norm and GELU with hand-derived gradients, which keep far fewer tensors alive than tfjs's would.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from '../engine.js';
+import { product } from './dense.js';
 import { differentiable } from './differentiable.js';
 
 /** Normalises each row of [rows, features]. */
@@ -15,27 +16,27 @@ export function layerNorm(engine: Engine, x: Tensor, scale: Tensor, shift: Tenso
       value: tf.add(tf.mul(normalised, scale), shift),
       saved: [normalised, inverseDeviation, scale],
       gradients: (dy, [normalised, inverseDeviation, scale]) => {
-        const scaled = tf.mul(dy, scale);
-        const alongNormalised = tf.mul(normalised, rowMean(tf.mul(scaled, normalised)));
-        const dx = tf.mul(tf.sub(tf.sub(scaled, rowMean(scaled)), alongNormalised), inverseDeviation);
-        return [dx, tf.sum(tf.mul(dy, normalised), 0), tf.sum(dy, 0)];
+        // As a product with a vector, this mean needs no scaled copy of its input.
+        const scaledMean = (values: Tensor): Tensor =>
+          tf.div(product(engine, 'float32', values, tf.expandDims(scale, 1), false, false), scale.size);
+        const alongNormalised = tf.mul(dy, normalised);
+        const centred = tf.sub(tf.mul(dy, scale), scaledMean(dy));
+        const dx = tf.mul(tf.sub(centred, tf.mul(normalised, scaledMean(alongNormalised))), inverseDeviation);
+        return [dx, tf.sum(alongNormalised, 0), tf.sum(dy, 0)];
       },
     };
   });
 }
 
-/** x · Φ(x), the exact form. Its derivative is Φ(x) + x · φ(x), which is all that is kept for the backward pass. */
+/** x · Φ(x), the exact form. Only x is kept: its derivative Φ(x) + x · φ(x) costs less to compute than to store. */
 export function gelu(engine: Engine, x: Tensor): Tensor {
   const { tf } = engine;
   const cumulativeOf = (x: Tensor): Tensor => tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
-  if (!tf.engine().isTapeOn()) return tf.tidy(() => tf.mul(x, cumulativeOf(x)));
-  return differentiable(engine, [x], (x) => {
-    const cumulative = cumulativeOf(x);
-    const density = tf.exp(tf.sub(tf.mul(tf.square(x), -0.5), Math.log(2 * Math.PI) / 2));
-    return {
-      value: tf.mul(x, cumulative),
-      saved: [tf.add(cumulative, tf.mul(x, density))],
-      gradients: (dy, [slope]) => [tf.mul(dy, slope)],
-    };
-  });
+  const densityOf = (x: Tensor): Tensor =>
+    tf.exp(tf.sub(tf.mul(tf.square(x), -0.5), Math.log(2 * Math.PI) / 2));
+  return differentiable(engine, [x], (x) => ({
+    value: tf.mul(x, cumulativeOf(x)),
+    saved: [x],
+    gradients: (dy, [x]) => [tf.mul(dy, tf.add(cumulativeOf(x), tf.mul(x, densityOf(x))))],
+  }));
 }

@@ -4,7 +4,7 @@ import type { Engine } from '../engine.js';
 import type { Precision } from '../hardware.js';
 import { differentiable } from './differentiable.js';
 
-function product(
+export function product(
   engine: Engine,
   precision: Precision,
   a: Tensor,

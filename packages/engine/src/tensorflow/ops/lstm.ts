@@ -4,6 +4,10 @@ import type { Engine } from '../engine.js';
 import type { NativeTensor } from '../native/attributes.js';
 import { differentiable } from './differentiable.js';
 import type { NativeOps } from '../native/native-ops.js';
+import { wideLstm } from './wide-lstm.js';
+
+/** Writing the steps out pays only if each is much work, since it takes longer to compile. */
+const WIDE = { mostSteps: 40, leastProducts: 50_000_000 };
 
 /**
  * [steps, sequences, input] → [steps, sequences, hidden], from a zero state.
@@ -11,6 +15,8 @@ import type { NativeOps } from '../native/native-ops.js';
  */
 export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
   const [steps, sequences] = x.shape;
+  const isWide = steps > 1 && steps <= WIDE.mostSteps && sequences * kernel.size >= WIDE.leastProducts;
+  if (isWide && engine.device === 'cpu') return wideLstm(engine, x, kernel, bias);
   const hidden = bias.size / 4;
   const zeros = ({ op, ints, float }: NativeOps, shape: number[]): NativeTensor =>
     op('Fill', [ints(shape), float(0)]);

@@ -18,6 +18,9 @@ import type { AdhominemVocabulary } from './vocabulary.js';
 /** Windows carry nearly all the work, so their buckets are the finest. */
 const BUCKET_RATIOS = { windows: 1.08, words: 1.6, windowsEach: 1.6 };
 
+/** TensorFlow copies each step's slice of a tensor, unless the slice begins at a multiple of 64 bytes. */
+const ALIGNED_WINDOWS = 16;
+
 /** How often training hides the topic, so that the unknown-topic token is learned too. */
 const UNKNOWN_TOPIC_RATE = 0.1;
 
@@ -70,8 +73,11 @@ function padderFor(
 ): Parameters<typeof adhominemInputs>[3] {
   const { randomWindows, maxWindows, windowLength } = recipe;
   if (!fewShapes)
-    return (count, of) =>
-      randomWindows && of !== 'words' ? count : roundUpToBucket(count, BUCKET_RATIOS[of]);
+    return (count, of) => {
+      if (randomWindows && of !== 'words') return count;
+      const unit = of === 'windows' ? ALIGNED_WINDOWS : 1;
+      return unit * roundUpToBucket(count / unit, BUCKET_RATIOS[of]);
+    };
   const windowsEach = randomWindows || maxWindows;
   const windows = roundUpToShare(
     sum(documents.map(({ starts }) => starts.length)),

@@ -1,0 +1,108 @@
+// Finds chains of elementwise ops that are worth running as one loop on a CPU, where each op is a pass over memory.
+//
+// XLA compiles the loops. It is not given the whole step, because its matrix products are slower than TensorFlow's
+// and it would compile every layer again. Equal chains, as in a network's layers, share one program.
+import { createHash } from 'node:crypto';
+import { groupBy, sum } from '@parlance/core';
+
+/** What fusion needs to know of a graph's node. */
+export interface Traced<Node> {
+  op: string;
+  /** Its attributes, or a constant's value. Nodes with equal ops and settings compute the same function. */
+  settings: string;
+  inputs: Output<Node>[];
+}
+
+export interface Output<Node> {
+  node: Node;
+  index: number;
+  shape: number[];
+  dtype: number;
+}
+
+export interface Chain<Node> {
+  /** Equal for chains that are the same program. */
+  name: string;
+  /** In order, with their scalar constants. The last one gives the result. */
+  members: Node[];
+  inputs: Output<Node>[];
+}
+
+/** These cost less to repeat in several loops than to store and read back. */
+const CHEAP = new Set(
+  'AddV2 Add Sub Mul Neg Square BiasAdd Cast Maximum Minimum Equal GreaterEqual SelectV2 BroadcastTo'.split(
+    ' ',
+  ),
+);
+const DEAR = new Set(
+  'AddN RealDiv Div Sqrt Rsqrt Exp Erf Tanh Sigmoid TanhGrad SigmoidGrad Relu ReluGrad'.split(' '),
+);
+
+/** A smaller tensor stays in the processor's cache between ops. */
+const LEAST_ELEMENTS = 1 << 16;
+/** The elements that a program must save a step from writing, to repay its compilation within some tens of steps. */
+const LEAST_SAVING = 1 << 22;
+
+const sizeOf = ({ shape }: { shape: number[] }): number => shape.reduce((a, b) => a * b, 1);
+
+/** `nodes` come after their inputs. Those that `results` do not need are ignored. */
+export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Output<Node>[]): Chain<Node>[] {
+  const sizes = new Map<Node, number>();
+  for (const output of [...results, ...nodes.flatMap(({ inputs }) => inputs)])
+    sizes.set(output.node, sizeOf(output));
+  const isFusible = (node: Node): boolean =>
+    (CHEAP.has(node.op) || DEAR.has(node.op)) && sizes.get(node)! >= LEAST_ELEMENTS;
+
+  // A dropout mask, for one, is made from small tensors alone, so a loop need not read it from memory.
+  const generated = new Set<Node>();
+  const largeReads = (node: Node): number =>
+    node.inputs.filter((input) => sizeOf(input) === sizes.get(node) && !generated.has(input.node)).length;
+  for (const node of nodes) if (CHEAP.has(node.op) && largeReads(node) === 0) generated.add(node);
+
+  // From the results backwards: a node joins the chains that use it, or else is stored, and ends a chain of its own.
+  const stored = new Set(results.map(({ node }) => node));
+  const usedBy = new Map<Node, Set<Node>>();
+  const chains = new Map<Node, Node[]>();
+  for (const node of nodes.toReversed()) {
+    let ends = usedBy.get(node) ?? new Set();
+    if (ends.size === 0 && !stored.has(node)) continue;
+    if (!isFusible(node)) {
+      for (const input of node.inputs) stored.add(input.node);
+      continue;
+    }
+    if (stored.has(node) || (ends.size > 1 && !(CHEAP.has(node.op) && largeReads(node) <= 1))) {
+      ends = new Set([node]);
+      chains.set(node, []);
+    }
+    for (const end of ends) chains.get(end)!.unshift(node);
+    for (const input of node.inputs) {
+      if (sizeOf(input) < sizes.get(node)!) stored.add(input.node);
+      else usedBy.set(input.node, new Set([...(usedBy.get(input.node) ?? []), ...ends]));
+    }
+  }
+
+  const savingOf = (members: Node[]): number => (members.length - 1) * sizes.get(members.at(-1)!)!;
+  const described = [...chains.values()].reverse().map((members) => ({
+    ...describeChain(members),
+    saving: savingOf(members),
+  }));
+  const alike = groupBy(described, ({ name }) => name);
+  return described.filter(({ name }) => sum(alike.get(name)!.map(({ saving }) => saving)) >= LEAST_SAVING);
+}
+
+function describeChain<Node extends Traced<Node>>(ops: Node[]): Chain<Node> {
+  const isSmallConstant = (input: Output<Node>): boolean => input.node.op === 'Const' && sizeOf(input) <= 8;
+  const operands = ops.flatMap(({ inputs }) => inputs);
+  const members = [...new Set(operands.filter(isSmallConstant).map(({ node }) => node)), ...ops];
+  const inputs = [...new Set(operands.filter(({ node }) => !members.includes(node)))];
+  const program = [
+    inputs.map(({ shape, dtype }) => [shape, dtype]),
+    members.map(({ op, settings, inputs: own }) => [
+      op,
+      settings,
+      own.map((input) => [inputs.indexOf(input), members.indexOf(input.node)]),
+    ]),
+  ];
+  const digest = createHash('sha256').update(JSON.stringify(program)).digest('hex');
+  return { name: `parlance_loop_${digest.slice(0, 32)}`, members, inputs };
+}

@@ -1,0 +1,59 @@
+// The ways of computing that only large tensors on a CPU are given.
+import { Random, range } from '@parlance/core';
+import { compile, createOps, loadEngine } from '@parlance/engine';
+import { expect, test } from 'vitest';
+import { wideLstm } from '../../src/tensorflow/ops/wide-lstm.js';
+
+const engine = await loadEngine({ device: 'cpu', threads: 1 });
+const { tf, binding } = engine;
+const ops = createOps(engine);
+const random = new Random(1);
+
+const randomTensor = (...shape) =>
+  tf.tensor(
+    Float32Array.from({ length: tf.util.sizeFromShape(shape) }, () => random.normal()),
+    shape,
+  );
+const relativeError = (got, wanted) =>
+  tf.div(tf.max(tf.abs(tf.sub(got, wanted))), tf.max(tf.abs(wanted))).arraySync();
+
+test.each(['eager', 'compiled'])("the written-out LSTM equals TensorFlow's fused one: %s", (mode) => {
+  const inputs = [randomTensor(4, 5, 3), randomTensor(5, 8), randomTensor(8)];
+  const direction = randomTensor(4, 5, 2);
+  const [wide, fused] = [(...given) => wideLstm(engine, ...given), ops.lstm].map((lstm) => {
+    const body = (named) => {
+      const { value, grads } = tf.valueAndGrads(lstm)(Object.values(named), direction);
+      return { value, ...grads };
+    };
+    return compile(engine, body, { mode })({ ...inputs });
+  });
+  expect(Object.keys(wide)).toHaveLength(4);
+  for (const name of Object.keys(fused)) expect(relativeError(wide[name], fused[name])).toBeLessThan(1e-5);
+});
+
+test('layers share their fused loops, which give the values and gradients of the separate ops', () => {
+  const inputs = { x: randomTensor(2048, 256), scale: randomTensor(256), shift: randomTensor(256) };
+  const layer = (x, scale, shift) => ops.layerNorm(tf.add(x, ops.gelu(x)), scale, shift, 1e-5);
+  const body = (named) => {
+    const network = (x, ...weights) => range(4).reduce((values) => layer(values, ...weights), x);
+    const { value, grads } = tf.valueAndGrads(network)(Object.values(named), tf.sigmoid(named.x));
+    return { value, ...grads };
+  };
+  const wanted = compile(engine, body, { mode: 'eager' })(inputs);
+  let loops;
+  const onTrace = (nodes) => (loops = nodes.map(({ op }) => op).filter((op) => op.includes('_loop_')));
+  const fused = compile(engine, body, { onTrace });
+  const first = fused(inputs);
+  expect(loops.length).toBeGreaterThan(new Set(loops).size);
+
+  const before = binding.getNumOfTensors();
+  tf.tidy(() => {
+    const again = fused(inputs);
+    for (const name of Object.keys(wanted)) {
+      expect(relativeError(first[name], wanted[name])).toBeLessThan(1e-3);
+      expect(relativeError(again[name], first[name])).toBe(0);
+    }
+  });
+  expect(binding.getNumOfTensors()).toBe(before);
+  fused.dispose();
+});
