@@ -46,10 +46,14 @@ const RECIPES = {
 
 export const NETWORKS = Object.keys(RECIPES);
 
+export async function assembleTiny(network, training, { set, ...options } = {}) {
+  const recipe = await loadRecipe({ ...RECIPES[network], training }, { set });
+  return assemble(recipe, { corpus, seed: 1, threads: 1, ...options });
+}
+
 /** Takes `steps` steps on one batch. Returns what each reported, and the trainer's state after the last. */
 export async function takeSteps(network, training, { steps = 1, ...options } = {}) {
-  const recipe = await loadRecipe({ ...RECIPES[network], training });
-  const { sampler, preparer, trainer } = await assemble(recipe, { corpus, seed: 1, threads: 1, ...options });
+  const { sampler, preparer, trainer } = await assembleTiny(network, training, options);
   const batch = await preparer.prepare(sampler.epoch(0).batches[0], 1);
   const results = [];
   for (let step = 1; step <= steps; step++)
