@@ -8,10 +8,19 @@ import { fileURLToPath } from 'node:url';
 import { EnvironmentError } from '@parlance/core';
 import type { Job, Precision, Worker } from './job.js';
 
-export type Entrant = `${'parlance' | 'peer'} ${Precision}`;
+/** `peer` is written as the papers describe, and `tuned` as a skilled user would. The last two are variants of that. */
+export type Entrant = `${'parlance' | 'peer' | 'tuned' | 'compiled' | 'onnx'} ${Precision}`;
+
+export interface Timing {
+  /** With the batch's preparation, and without compiling. */
+  seconds: number;
+  compiling: number;
+}
 
 export interface Outcome {
   seconds: number[];
+  /** In all, the warm-ups included. */
+  compileSeconds: number;
   peakBytes: number;
   results: number[][];
   products: ReturnType<NonNullable<Worker['products']>> | null;
@@ -27,6 +36,8 @@ export interface Schedule {
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 class Contestant {
+  readonly seconds: number[] = [];
+  compileSeconds = 0;
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
   readonly #answers: AsyncIterator<string>;
 
@@ -34,20 +45,24 @@ class Contestant {
     readonly name: Entrant,
     jobFile: string,
     python: string,
-    threads: number,
+    { threads, folder, clock }: Job,
   ) {
     const [side, precision] = name.split(' ');
     const [command, ...args] =
-      side === 'peer'
+      side !== 'parlance'
         ? [python, '-m', 'bench.peers.serve']
         : [process.execPath, '--import=tsx', '--conditions=parlance-source', here('workers/serve.ts')];
     const env = {
       ...process.env,
       OMP_NUM_THREADS: String(threads),
+      // So that torch.compile's time is not hidden by an earlier run's cache.
+      TORCHINDUCTOR_CACHE_DIR: join(folder, 'inductor'),
+      // The processor clock does not see other processes.
+      ...(clock === 'cpu' && { TORCHINDUCTOR_COMPILE_THREADS: '1' }),
       HF_HUB_DISABLE_PROGRESS_BARS: '1',
       TRANSFORMERS_VERBOSITY: 'error',
     };
-    this.#child = spawn(command, [...args, jobFile, precision], {
+    this.#child = spawn(command, [...args, jobFile, side, precision], {
       cwd: here('..'),
       env,
       stdio: ['pipe', 'pipe', 'inherit'],
@@ -66,6 +81,13 @@ class Contestant {
     );
   }
 
+  /** Returns the seconds that it took. */
+  async run(batch: number): Promise<number> {
+    const { seconds, compiling } = await this.ask<Timing>('run', batch);
+    this.compileSeconds += compiling;
+    return seconds;
+  }
+
   stop(): void {
     this.#child.kill();
   }
@@ -79,24 +101,32 @@ export async function holdContest(
 ): Promise<Map<Entrant, Outcome>> {
   const jobFile = join(job.folder, 'job.json');
   await writeFile(jobFile, JSON.stringify(job));
-  const times = new Map<Contestant, number[]>();
+  const contestants: Contestant[] = [];
   try {
     for (const name of entrants) {
       console.error(`${job.work}: starting ${name}`);
-      const contestant = new Contestant(name, jobFile, python, job.threads);
-      times.set(contestant, []);
-      await contestant.ask('peak'); // Answered once it is ready.
-      for (const batch of warmUps) await contestant.ask('run', batch);
+      const contestant = new Contestant(name, jobFile, python, job);
+      contestants.push(contestant);
+      try {
+        await contestant.ask('peak'); // Answered once it is ready.
+        for (const batch of warmUps) await contestant.run(batch);
+      } catch (error) {
+        // These need a C++ compiler, or the onnx package. The row says which peers took part.
+        if (!/^(compiled|onnx) /.test(name)) throw error;
+        console.error(`warning: the ${name} peer cannot run here, and is left out.`);
+        contestants.pop();
+      }
     }
     for (const [round, batch] of rounds.entries()) {
-      for (const [contestant, seconds] of times) seconds.push(await contestant.ask('run', batch));
-      const taken = [...times].map(([{ name }, seconds]) => `${name} ${seconds[round].toFixed(2)} s`);
+      for (const contestant of contestants) contestant.seconds.push(await contestant.run(batch));
+      const taken = contestants.map(({ name, seconds }) => `${name} ${seconds[round].toFixed(2)} s`);
       console.error(`${job.work}: round ${round + 1} of ${rounds.length}: ${taken.join(', ')}`);
     }
     const outcomes = new Map<Entrant, Outcome>();
-    for (const [contestant, seconds] of times) {
+    for (const contestant of contestants) {
       outcomes.set(contestant.name, {
-        seconds,
+        seconds: contestant.seconds,
+        compileSeconds: contestant.compileSeconds,
         peakBytes: await contestant.ask('peak'),
         results: await contestant.ask('results'),
         products: await contestant.ask('products'),
@@ -104,7 +134,7 @@ export async function holdContest(
     }
     return outcomes;
   } finally {
-    for (const contestant of times.keys()) contestant.stop();
+    for (const contestant of contestants) contestant.stop();
   }
 }
 

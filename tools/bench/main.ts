@@ -6,7 +6,7 @@ import yargs from 'yargs';
 import { hideBin } from 'yargs/helpers';
 import { holdContest } from './contest.js';
 import type { Job } from './job.js';
-import { ROWS, type RowName, type RowResult, judgeRow } from './rows.js';
+import { ROWS, type RowName, type RowResult, TUNED_ROWS, judgeRow } from './rows.js';
 import { countOption, luarOptions, runScript, sharedOptions } from './script.js';
 import {
   corpusFile,
@@ -15,10 +15,9 @@ import {
   modelFolder,
   pairBatches,
   simulatedTrials,
+  styleVocabulary,
 } from './workloads.js';
 
-/** Each is run once before the clock starts, because a new shape is compiled on first use. */
-const TRAINING_BATCHES = 3;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
 const args = await yargs(hideBin(process.argv))
@@ -28,6 +27,12 @@ const args = await yargs(hideBin(process.argv))
       choices: ROW_NAMES,
       array: true,
       describe: 'Run only these rows, even where the hardware is slow at them',
+    },
+    tuned: { type: 'boolean', conflicts: 'only', describe: 'Run only the rows with tuned peers' },
+    clock: {
+      choices: ['wall', 'cpu'] as const,
+      default: 'wall' as const,
+      describe: 'Use cpu, with --threads 1, on a machine that is busy',
     },
     repeats: countOption(5, 'Timed rounds'),
     ...sharedOptions,
@@ -40,16 +45,18 @@ const args = await yargs(hideBin(process.argv))
       describe: 'The model that embeds',
     },
     documents: countOption(24, 'Documents embedded in a round'),
+    counted: countOption(300, 'Documents counted in a round, if the corpus has enough'),
     trials: countOption(15_000, 'Trials to resample'),
     json: { type: 'boolean', describe: 'Print one JSON value' },
   })
   .version(false)
   .strict()
   .parseAsync();
-const { device, threads, python, repeats } = args;
+const { device, threads, python, repeats, clock } = args;
+const only = args.tuned ? Object.keys(TUNED_ROWS) : args.only;
 
 function reasonToSkip(name: RowName): string | undefined {
-  if (args.only) return args.only.includes(name) ? undefined : 'not asked for';
+  if (only) return only.includes(name) ? undefined : 'not asked for';
   if (name.endsWith('bf16') && fastestPrecision(device) !== 'bfloat16')
     return 'this processor has no bfloat16 instructions';
   return name === 'embed_fast' && device === 'gpu' ? 'int8 runs on the CPU only' : undefined;
@@ -62,12 +69,18 @@ async function plan(
   if (work === 'bootstrap')
     return { details: { trials: simulatedTrials(args.trials) }, warmUps: [], rounds: range(repeats) };
   const corpus = await corpusOf();
-  if (work === 'embedding') {
-    const [first, ...batches] = await documentBatches(corpus, repeats + 1, args.documents);
-    const details = { model: await modelFolder(args.embedder), batches: [first.slice(0, 2), ...batches] };
-    return { details, warmUps: [0], rounds: range(repeats).map((round) => round + 1) };
+  // Every round has a batch that no one has seen, after one for warming up.
+  const schedule = { warmUps: [0], rounds: range(repeats).map((round) => round + 1) };
+  const count = repeats + 1;
+  if (work === 'counting') {
+    const batches = await documentBatches(corpus, count, args.counted, 1);
+    return { details: { batches, vocabulary: await styleVocabulary(corpus) }, ...schedule };
   }
-  const count = Math.min(repeats, TRAINING_BATCHES);
+  if (work === 'embedding') {
+    const [first, ...batches] = await documentBatches(corpus, count, args.documents);
+    const details = { model: await modelFolder(args.embedder), batches: [first.slice(0, 2), ...batches] };
+    return { details, ...schedule };
+  }
   const details =
     work === 'luar'
       ? {
@@ -76,19 +89,20 @@ async function plan(
           batches: await episodeBatches(corpus, count, args.speakers),
         }
       : { batches: await pairBatches(corpus, count, args.pairs) };
-  return {
-    details: { ...details, corpus },
-    warmUps: range(count),
-    rounds: range(repeats).map((round) => round % count),
-  };
+  return { details: { ...details, corpus }, ...schedule };
 }
 
 function tableOf(rows: Partial<Record<RowName, RowResult>>): string {
   const lines = Object.entries(rows).map(
-    ([name, { speedup, low, high, seconds, peakMegabytes, difference, matrixProducts, auc }]) => [
+    ([
       name,
+      { speedup, low, high, seconds, compileSeconds, peakMegabytes, peer, difference, matrixProducts, auc },
+    ]) => [
+      name,
+      peer,
       `${speedup.toFixed(2)}× (${low.toFixed(2)} to ${high.toFixed(2)})`,
       `${seconds.parlance.toFixed(2)} / ${seconds.peer.toFixed(2)}`,
+      `${compileSeconds.parlance.toFixed(1)} / ${compileSeconds.peer.toFixed(1)}`,
       `${peakMegabytes.parlance} / ${peakMegabytes.peer}`,
       difference.toExponential(1),
       (matrixProducts &&
@@ -96,7 +110,10 @@ function tableOf(rows: Partial<Record<RowName, RowResult>>): string {
         (auc ? `AUC ${auc.parlance.toFixed(4)} / ${auc.peer.toFixed(4)}` : ''),
     ],
   );
-  const table = [['Row', 'Speed-up (range)', 'Seconds', 'Peak MB', 'Difference', ''], ...lines];
+  const table = [
+    ['Row', 'Peer', 'Speed-up (range)', 'Seconds', 'Compiling', 'Peak MB', 'Difference', ''],
+    ...lines,
+  ];
   const widths = table[0].map((_, column) => Math.max(...table.map((cells) => cells[column].length)));
   return table
     .map((cells) =>
@@ -116,16 +133,16 @@ await runScript(async (folder) => {
     (name) => ROWS[name].work,
   )) {
     const { details, warmUps, rounds } = await plan(work, () => (corpus ??= corpusFile(args.corpus, folder)));
-    const job: Job = { work, device, threads, folder, batches: [], ...details };
+    const job: Job = { work, device, threads, clock, folder, batches: [], ...details };
     const entrants = new Set([
       ...names.map((name) => ROWS[name].ours),
-      ...names.map((name) => ROWS[name].peer),
+      ...names.flatMap((name) => ROWS[name].peers),
     ]);
     const outcomes = await holdContest(job, [...entrants], { python, warmUps, rounds });
     for (const name of names) rows[name] = judgeRow(name, job, rounds, outcomes);
   }
 
-  const machine = { processor: cpus()[0].model, device, threads };
+  const machine = { processor: cpus()[0].model, device, threads, clock };
   const skipped = ROW_NAMES.filter(reasonToSkip).map((name) => [name, reasonToSkip(name)]);
   const speedup = Object.fromEntries(ROW_NAMES.map((name) => [name, rows[name]?.speedup ?? null]));
   if (args.json)
@@ -133,8 +150,8 @@ await runScript(async (folder) => {
       JSON.stringify({ speedup, rows, skipped: Object.fromEntries(skipped), repeats, machine }, null, 2),
     );
   console.log(
-    `${machine.processor}, ${device}, ${threads} threads, ${repeats} rounds. Pairs of figures are Parlance / peer.\n`,
+    `${machine.processor}, ${device}, ${threads} threads, ${repeats} rounds${clock === 'cpu' ? ', processor time' : ''}. Pairs of figures are Parlance / peer.\n`,
   );
   console.log(tableOf(rows));
-  if (!args.only) for (const [name, reason] of skipped) console.log(`${name} was not run: ${reason}.`);
+  if (!only) for (const [name, reason] of skipped) console.log(`${name} was not run: ${reason}.`);
 });

@@ -28,7 +28,11 @@ await runScript(async (folder) => {
   const batches = [
     documents.map(({ speaker, utterances }) => ({ speaker, utterances: [random.pick(utterances)] })),
   ];
-  const { ours, peer, tolerance } = ROWS.embed_fp32;
+  const {
+    ours,
+    peers: [peer],
+    tolerance,
+  } = ROWS.embed_fp32;
   for (const source of args.model) {
     const job: Job = {
       work: 'embedding',

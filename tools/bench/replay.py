@@ -42,9 +42,9 @@ def load_step(folder: Path, name: str, platform: str) -> Callable[[], float]:
         ]
 
     def step() -> float:
-        *state, _gradient_norm, losses = executable.execute(inputs)
+        *state, report = executable.execute(inputs)
         inputs[: len(state)] = jax.block_until_ready(state)
-        return float(np.asarray(losses)[0])
+        return float(np.asarray(report)[0])
 
     return step
 
@@ -68,23 +68,33 @@ def main() -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # PyTorch shares the card.
 
     written = json.loads((args.folder / "step.json").read_text())
+    # With other flags XLA would compile another program than users run. JAX reads them when it is imported.
+    os.environ["XLA_FLAGS"] = " ".join([*written["flags"], os.environ.get("XLA_FLAGS", "")])
     step = load_step(args.folder, "step", args.device)
     losses = {"with dropout": {"replay": step(), "tensorflow": written["loss"]}}
     seconds = {"replay": seconds_of(step, args.repeats)}
     if not args.no_peer:
-        from bench.peers.luar import Peer
+        from bench.peers.luar import TunedPeer
 
         job = json.loads((args.folder / "job.json").read_text(encoding="utf-8"))
         job.update(device=args.device, folder=args.folder, model=str(args.folder / "backbone"))
-        peer = Peer(job, written["precision"])
+        peer = TunedPeer(job, written["precision"])
         plain = load_step(args.folder, "no-dropout", args.device)
         losses["without dropout"] = {"replay": plain(), "pytorch": peer.results()[0][0]}
+        peer.prepare(0)
         seconds["pytorch"] = seconds_of(lambda: peer.run(0), args.repeats)
 
     speedup = seconds["pytorch"] / seconds["replay"] if "pytorch" in seconds else None
     print(
         json.dumps(
-            {"device": args.device, "losses": losses, "seconds": seconds, "speedup": speedup}, indent=2
+            {
+                "device": args.device,
+                "flags": os.environ["XLA_FLAGS"].split(),
+                "losses": losses,
+                "seconds": seconds,
+                "speedup": speedup,
+            },
+            indent=2,
         )
     )
     for name, pair in losses.items():

@@ -7,20 +7,40 @@ import type { Job } from './job.js';
 interface Row {
   work: Job['work'];
   ours: Entrant;
-  peer: Entrant;
+  /** The fastest of these is the peer. */
+  peers: readonly Entrant[];
   /** Relative for a loss and a gradient's norm; otherwise absolute. */
   tolerance: number;
 }
 
+/** The headline: peers that a skilled user would write, at the same precision. */
+export const TUNED_ROWS = {
+  luar_tuned: {
+    work: 'luar',
+    ours: 'parlance float32',
+    peers: ['tuned float32', 'compiled float32'],
+    tolerance: 2e-3,
+  },
+  adhominem_tuned: { work: 'adhominem', ours: 'parlance float32', peers: ['tuned float32'], tolerance: 2e-3 },
+  embed_tuned: {
+    work: 'embedding',
+    ours: 'parlance float32',
+    peers: ['tuned float32', 'onnx float32'],
+    tolerance: 1e-4,
+  },
+  counting: { work: 'counting', ours: 'parlance float32', peers: ['tuned float32'], tolerance: 0 },
+} as const satisfies Record<string, Row>;
+
 export const ROWS = {
-  luar_fp32: { work: 'luar', ours: 'parlance float32', peer: 'peer float32', tolerance: 2e-3 },
-  luar_bf16: { work: 'luar', ours: 'parlance bfloat16', peer: 'peer float32', tolerance: 0.1 },
-  luar_both_bf16: { work: 'luar', ours: 'parlance bfloat16', peer: 'peer bfloat16', tolerance: 0.1 },
-  adhominem: { work: 'adhominem', ours: 'parlance float32', peer: 'peer float32', tolerance: 2e-3 },
-  embed_fp32: { work: 'embedding', ours: 'parlance float32', peer: 'peer float32', tolerance: 1e-4 },
-  embed_fast: { work: 'embedding', ours: 'parlance int8', peer: 'peer float32', tolerance: 0.05 },
+  ...TUNED_ROWS,
+  luar_fp32: { work: 'luar', ours: 'parlance float32', peers: ['peer float32'], tolerance: 2e-3 },
+  luar_bf16: { work: 'luar', ours: 'parlance bfloat16', peers: ['peer float32'], tolerance: 0.1 },
+  luar_both_bf16: { work: 'luar', ours: 'parlance bfloat16', peers: ['peer bfloat16'], tolerance: 0.1 },
+  adhominem: { work: 'adhominem', ours: 'parlance float32', peers: ['peer float32'], tolerance: 2e-3 },
+  embed_fp32: { work: 'embedding', ours: 'parlance float32', peers: ['peer float32'], tolerance: 1e-4 },
+  embed_fast: { work: 'embedding', ours: 'parlance int8', peers: ['peer float32'], tolerance: 0.05 },
   // The two draw different resamples, so their intervals agree only as far as chance allows.
-  bootstrap: { work: 'bootstrap', ours: 'parlance float32', peer: 'peer float32', tolerance: 0.005 },
+  bootstrap: { work: 'bootstrap', ours: 'parlance float32', peers: ['peer float32'], tolerance: 0.005 },
 } as const satisfies Record<string, Row>;
 
 export type RowName = keyof typeof ROWS;
@@ -31,7 +51,12 @@ export interface RowResult {
   low: number;
   high: number;
   seconds: { parlance: number; peer: number };
+  /** For all the batches of the run. It is not part of `seconds`. */
+  compileSeconds: { parlance: number; peer: number };
   peakMegabytes: { parlance: number; peer: number };
+  /** The peer that was fastest, and the seconds of each one that took part. */
+  peer: Entrant;
+  peers: Partial<Record<Entrant, number>>;
   difference: number;
   /** Training in float32: the step's matrix products a second, as a share of what one large product reaches. */
   matrixProducts?: { share: number; gigaflops: number };
@@ -39,7 +64,7 @@ export interface RowResult {
   auc?: { parlance: number; peer: number };
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
@@ -52,8 +77,16 @@ export function judgeRow(
   outcomes: Map<Entrant, Outcome>,
 ): RowResult {
   const row: Row = ROWS[name];
-  const [ours, peer] = [outcomes.get(row.ours)!, outcomes.get(row.peer)!];
-  const difference = largestDifference(ours.results, peer.results, ours.products !== null);
+  const secondsOf = (entrant: Entrant): number => median(outcomes.get(entrant)!.seconds);
+  const peers = row.peers
+    .filter((entrant) => outcomes.has(entrant))
+    .sort((a, b) => secondsOf(a) - secondsOf(b));
+  const [ours, peer] = [outcomes.get(row.ours)!, outcomes.get(peers[0])!];
+  const difference = Math.max(
+    ...peers.map((entrant) =>
+      largestDifference(ours.results, outcomes.get(entrant)!.results, ours.products !== null),
+    ),
+  );
   if (!(difference <= row.tolerance)) {
     throw new ParlanceError(
       `${name}: Parlance and its peer differ by ${difference}, and ${row.tolerance} is allowed.`,
@@ -72,6 +105,9 @@ export function judgeRow(
     low: Math.min(...ratios),
     high: Math.max(...ratios),
     seconds: both(({ seconds }) => median(seconds)),
+    compileSeconds: both(({ compileSeconds }) => compileSeconds),
+    peer: peers[0],
+    peers: Object.fromEntries(peers.map((entrant) => [entrant, secondsOf(entrant)])),
     peakMegabytes: both(({ peakBytes }) => Math.round(peakBytes / 1e6)),
     difference,
     ...(products && {

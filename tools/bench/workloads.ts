@@ -6,6 +6,8 @@ import { join, resolve } from 'node:path';
 import { InputError, Random, chunks, groupBy, range } from '@parlance/core';
 import { type Corpus, ingest, openCorpus } from '@parlance/data';
 import { fetchHubFolder } from '@parlance/models';
+import { loadRecipe } from '@parlance/train';
+import { type TermSettings, chooseTerms } from '../../packages/train/src/counting/choose-terms.js';
 import type { Job, Passage } from './job.js';
 
 const EPISODE_LENGTH = 16;
@@ -102,18 +104,36 @@ export function pairBatches(path: string, count: number, pairs: number): Promise
   );
 }
 
-/** No document comes twice. They come speaker by speaker, so that there are same-speaker pairs to score. */
-export function documentBatches(path: string, count: number, size: number): Promise<Passage[][]> {
+/**
+ * No document comes twice. They come speaker by speaker, so that there are same-speaker pairs to score. A small corpus
+ * gives batches of fewer than `most` documents, down to `least`.
+ */
+export function documentBatches(
+  path: string,
+  count: number,
+  most: number,
+  least = most,
+): Promise<Passage[][]> {
   return readBatches(
     path,
     ({ utteranceCount }) => utteranceCount > 0,
     (bySpeaker, random) => {
+      const size = Math.max(Math.min(most, Math.floor(bySpeaker.flat().length / count)), least);
       const rows = random
         .shuffled(bySpeaker)
         .flat()
         .slice(0, count * size);
       return chunks(draw(rows, count * size, 'documents with a speaker', random), size);
     },
+  );
+}
+
+/** The terms that the `stylometric` recipe would count in this corpus. */
+export async function styleVocabulary(path: string): Promise<Job['vocabulary']> {
+  const { encoder } = await loadRecipe('stylometric');
+  const corpus = await openCorpus(path);
+  return chooseTerms(encoder as TermSettings, corpus, range(corpus.entries.length), {}).finally(() =>
+    corpus.close(),
   );
 }
 

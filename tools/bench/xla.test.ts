@@ -7,7 +7,7 @@ import { inventedCorpus } from '../testing/invented-corpus.js';
 
 const corpus = join(scratchFolder(), 'corpus.arrow');
 
-test.skipIf(!PYTHON)("JAX replays the step's XLA program to TensorFlow's loss", async () => {
+test.skipIf(!PYTHON)("JAX replays the step's XLA program to TensorFlow's loss, with its flags", async () => {
   await writeCorpus(corpus, inventedCorpus({ speakers: 8 }));
   const backbone = 'packages/models/test/transformer/checkpoints/sbert';
   const options = [
@@ -20,9 +20,10 @@ test.skipIf(!PYTHON)("JAX replays the step's XLA program to TensorFlow's loss", 
     '--repeats=1',
     '--no-peer',
   ];
-  const { losses } = JSON.parse(
+  const { losses, flags } = JSON.parse(
     execFileSync('npm', ['run', '--silent', 'bench:xla', '--', ...options], { encoding: 'utf8' }),
   );
+  expect(flags).toEqual(['--xla_gpu_deterministic_ops=true']);
   const { replay, tensorflow } = losses['with dropout'];
   expect(replay / tensorflow).toBeCloseTo(1, 3);
 });

@@ -2,7 +2,7 @@
 // The folder is all that bench/replay.py needs, so a machine with a GPU can run it without Node or TensorFlow.
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { copyFile, cp, mkdir, readdir } from 'node:fs/promises';
+import { copyFile, cp, mkdir, readFile, readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ParlanceError, refuseOverwrite, writeJsonAtomic } from '@parlance/core';
@@ -67,7 +67,16 @@ async function writeProgram(job: Job, name: string, dumps: string, dropout?: num
   );
   if (programs.length !== 1) throw new ParlanceError(`The step is ${programs.length} XLA programs, not one.`);
   await copyFile(join(dumps, programs[0]), join(job.folder, `${name}.hlo.pb`));
-  await writeJsonAtomic(join(job.folder, `${name}.json`), { precision: args.precision, loss, inputs });
+  const flags = await flagsOf(
+    join(dumps, programs[0].replace('before_optimizations.hlo.pb', 'debug_options')),
+  );
+  await writeJsonAtomic(join(job.folder, `${name}.json`), { precision: args.precision, loss, inputs, flags });
+}
+
+/** The options that TensorFlow compiled with, where they are not XLA's defaults. */
+async function flagsOf(path: string): Promise<string[]> {
+  const options = (await readFile(path, 'utf8')).matchAll(/^(xla_(?!dump)\w+): (\w+)$/gm);
+  return [...options].map(([, name, value]) => `--${name}=${value}`);
 }
 
 await runScript(async (scratch) => {

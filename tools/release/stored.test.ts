@@ -126,7 +126,7 @@ describe('runs', () => {
       const { resumed, unbroken } = await secondStep(name, corpus);
       expect(resumed).toMatchObject(nearOnly(unbroken, /^sampler\/|^train\/learning/));
       expect(resumed['train/loss']).toBeGreaterThan(0);
-      expect((await readModel(at('paused', name))).encoder.kind).toBe(name);
+      expect(await readModel(at('paused', name))).toMatchObject({ encoder: { kind: name } });
     },
   );
 });

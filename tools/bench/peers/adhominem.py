@@ -2,17 +2,22 @@
 
 Each direction is its own nn.LSTM on padded input, because packed sequences miss PyTorch's fused CPU kernel.
 nn.LSTM has no recurrent dropout, so the peer is spared that work.
+The plain peer convolves the characters of every token, and the tuned one those of each distinct word once.
 """
 
 import json
+import unicodedata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import regex
 import torch
 import torch.nn.functional as functional
 from torch import Tensor, nn
 
 from bench.peers.training import TrainingPeer, first_weights, linear
+from bench.peers.words import WORD
 
 Weights = dict[str, Tensor]
 
@@ -79,8 +84,9 @@ class BayesLayer(nn.Module):
 
 
 class Adhominem(nn.Module):
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, is_tuned: bool) -> None:
         super().__init__()
+        self.is_tuned = is_tuned
         self.words, self.characters = (
             nn.Embedding.from_pretrained(weights[name], freeze=False, padding_idx=0)
             for name in ("words", "characters")
@@ -99,15 +105,20 @@ class Adhominem(nn.Module):
         self,
         words: Tensor,
         characters: Tensor,
+        tokens: Tensor,
         token_counts: Tensor,
         windows: Tensor,
         window_counts: Tensor,
         same: Tensor,
     ) -> Tensor:
-        """words: [tokens, windows]. characters: [tokens, windows, slots]. windows: [places, documents]."""
-        letters = functional.dropout(self.characters(characters.flatten(0, 1)), 0.2, self.training)
-        spelling = self.convolve(letters.transpose(1, 2)).max(2).values.tanh().unflatten(0, words.shape)
-        by_window = self.by_word(torch.cat([self.words(words), spelling], 2), token_counts)
+        """`tokens` [tokens, windows] names rows of `words` and `characters`. windows: [places, documents]."""
+        if not self.is_tuned:
+            words, characters = words[tokens.flatten()], characters[tokens.flatten()]
+        letters = functional.dropout(self.characters(characters), 0.2, self.training)
+        spelling = self.convolve(letters.transpose(1, 2)).max(2).values.tanh()
+        table = torch.cat([self.words(words), spelling], 1)
+        x = functional.embedding(tokens, table) if self.is_tuned else table.unflatten(0, tokens.shape)
+        by_window = self.by_word(x, token_counts)
         documents = self.by_window(by_window[windows], window_counts)
         y = self.metric(functional.dropout(documents, 0.2, self.training)).tanh()
 
@@ -121,32 +132,71 @@ class Adhominem(nn.Module):
         )
 
 
-def read_batch(arrays: dict[str, Any], passages: list[dict[str, Any]]) -> dict[str, Tensor]:
-    """Parlance's token ids, without the empty windows that it adds to keep to a few shapes."""
-    given = {name: torch.tensor(array["values"]).view(array["shape"]) for name, array in arrays.items()}
-    counts = given["windowCounts"]
-    tokens = given["tokens"][: counts.sum()].T
-    speakers = [passage["speaker"] for passage in passages]
-    return {
-        "words": given["wordIds"][tokens].contiguous(),
-        "characters": given["characterIds"][tokens].contiguous(),
-        "token_counts": given["tokenCounts"][: counts.sum()],
-        "windows": given["windows"][:, : counts.max()].T,
-        "window_counts": counts,
-        "same": torch.tensor([float(a == b) for a, b in zip(speakers[0::2], speakers[1::2], strict=True)]),
-    }
+TOKEN = regex.compile(rf"({WORD}(?:'{WORD})*|(\S)\p{{M}}*\2*)", regex.VERSION1)
+LONG_MARKS, LONG_LETTERS = regex.compile(r"([^\p{L}\p{N}\s])\1{2,}"), regex.compile(r"(.)\1{3,}")
+UNKNOWN_ID = 1
+
+
+class Reader:
+    """From text to tensors, by Parlance's rule for tokens and with its vocabulary."""
+
+    def __init__(self, job: dict[str, Any]) -> None:
+        given = json.loads((Path(job["folder"]) / "vocabulary.json").read_text(encoding="utf-8"))
+        self.word_ids, self.character_ids = (
+            {entry: UNKNOWN_ID + 1 + place for place, entry in enumerate(given[name])}
+            for name in ("words", "characters")
+        )
+        self.length, self.hop, self.slots = (
+            given["windowLength"],
+            given["hopLength"],
+            given["charactersPerWord"],
+        )
+
+    def __call__(self, passages: list[dict[str, Any]]) -> dict[str, Tensor]:
+        rows = {"": 0}  # Each distinct word's row. The first is padding.
+        documents = []
+        for passage in passages:
+            text = unicodedata.normalize("NFC", " ¶ ".join([*passage["utterances"], ""]))
+            text = LONG_LETTERS.sub(
+                r"\1\1\1", LONG_MARKS.sub(r"\1\1", text.replace("‘", "'").replace("’", "'"))
+            )
+            ids = [rows.setdefault(token, len(rows)) for token, _ in TOKEN.findall(text)]
+            padded = np.array(ids + [0] * (self.length - 1))
+            documents.append(np.lib.stride_tricks.sliding_window_view(padded, self.length)[:: self.hop])
+        tokens = torch.from_numpy(np.concatenate(documents).T.copy())
+        counts = torch.tensor([len(windows) for windows in documents])
+        places = torch.arange(counts.max())[:, None]
+        spellings = [
+            [self.character_ids.get(each, UNKNOWN_ID) for each in word[: self.slots]] for word in rows
+        ]
+        speakers = [passage["speaker"] for passage in passages]
+        return {
+            "words": torch.tensor([self.word_ids.get(word, UNKNOWN_ID) if word else 0 for word in rows]),
+            "characters": torch.tensor([ids + [0] * (self.slots - len(ids)) for ids in spellings]),
+            "tokens": tokens,
+            "token_counts": (tokens > 0).sum(0),
+            "windows": torch.where(places < counts, counts.cumsum(0) - counts + places, 0),
+            "window_counts": counts,
+            "same": torch.tensor(
+                [float(a == b) for a, b in zip(speakers[0::2], speakers[1::2], strict=True)]
+            ),
+        }
 
 
 class Peer(TrainingPeer):
+    is_tuned = False
+
     def __init__(self, job: dict[str, Any], precision: str) -> None:
-        inputs = json.loads((Path(job["folder"]) / "inputs.json").read_text())
-        batches = [read_batch(*pair) for pair in zip(inputs, job["batches"], strict=True)]
         super().__init__(
             job,
             precision,
-            lambda: Adhominem(first_weights(job)),
-            batches,
+            lambda: Adhominem(first_weights(job), self.is_tuned),
+            Reader(job),
             clip_norm=5,
             lr=6e-4,
             weight_decay=0,
         )
+
+
+class TunedPeer(Peer):
+    is_tuned = True

@@ -19,13 +19,15 @@ import { type Assembly, assemble } from '../../../packages/train/src/neural/asse
 import { lossSettingsFor, sharesPairMasks } from '../../../packages/train/src/neural/losses/index.js';
 import { batchTargets } from '../../../packages/train/src/neural/losses/targets.js';
 import type { PreparedBatch } from '../../../packages/train/src/neural/batches.js';
-import type { Job, Worker } from '../job.js';
+import { type Job, type Worker, clockOf } from '../job.js';
 
 export interface Training extends Assembly {
   optimiser: NeuralRecipe['optimiser'];
   prepare(batch: number): PreparedBatch;
   /** Returns the loss. */
-  step(batch: number): Promise<number>;
+  step(batch: PreparedBatch): Promise<number>;
+  /** How many programs have been traced. */
+  compilations(): number;
 }
 
 /** The built-in recipe named by `job.work`. */
@@ -49,7 +51,9 @@ export async function assembleJob(
     whole,
     whole.entries.map(() => 'train'),
   );
-  const assembly = await assemble(recipe, { corpus, seed: 0, device: job.device, threads: job.threads });
+  let traces = 0;
+  const { device, threads } = job;
+  const assembly = await assemble(recipe, { corpus, seed: 0, device, threads, onTrace: () => traces++ });
   await whole.close();
 
   const losses = lossSettingsFor(recipe.losses, recipe.sampler.kind);
@@ -74,45 +78,42 @@ export async function assembleJob(
     };
   };
   let steps = 0;
-  const step = async (batch: number): Promise<number> =>
-    (
-      await assembly.trainer.step(prepare(batch), {
-        step: ++steps,
-        rate: recipe.optimiser.learningRate,
-        seed: steps,
-      })
-    ).loss;
-  await writeStart(job, assembly.objective.initialWeights(), prepare);
-  return { ...assembly, optimiser: recipe.optimiser, prepare, step };
+  const step = async (batch: PreparedBatch): Promise<number> => {
+    const settings = { step: ++steps, rate: recipe.optimiser.learningRate, seed: steps };
+    return (await assembly.trainer.step(batch, settings)).loss;
+  };
+  await writeStart(job, assembly.objective);
+  return { ...assembly, optimiser: recipe.optimiser, prepare, step, compilations: () => traces };
 }
 
-/** The LUAR peer reads its backbone and tokenises by itself. The AdHominem peer needs every weight, and the ids. */
-async function writeStart(job: Job, weights: Weights, prepare: Training['prepare']): Promise<void> {
-  const needed = Object.entries(weights).filter(
+/** The LUAR peer reads its backbone by itself. The AdHominem peer needs every weight, and the vocabulary. */
+async function writeStart(job: Job, objective: Assembly['objective']): Promise<void> {
+  const needed = Object.entries(objective.initialWeights()).filter(
     ([name]) => job.work === 'adhominem' || name.includes('/head.'),
   );
   await writeFile(join(job.folder, 'weights.safetensors'), encodeSafetensors(Object.fromEntries(needed)));
   if (job.work !== 'adhominem') return;
-  const inputs = job.batches.map((_, batch) => prepare(batch).chunks[0]);
-  await writeFile(
-    join(job.folder, 'inputs.json'),
-    JSON.stringify(inputs, (_, value) => (value instanceof Int32Array ? [...value] : value)),
-  );
+  const { settings, files } = objective.network.store(objective.network.initialWeights);
+  const lists = JSON.parse(files['vocabulary.json']) as object;
+  await writeFile(join(job.folder, 'vocabulary.json'), JSON.stringify({ ...settings, ...lists }));
 }
 
 export async function start(job: Job, precision: Precision): Promise<Worker> {
   const training = await assembleJob(job, precision);
   const weights = training.objective.initialWeights();
+  let prepared: PreparedBatch;
   return {
-    run: async (batch) => {
-      if (!Number.isFinite(await training.step(batch))) throw new Error('The loss is not finite.');
+    prepare: (batch) => void (prepared = training.prepare(batch)),
+    run: async () => {
+      if (!Number.isFinite(await training.step(prepared))) throw new Error('The loss is not finite.');
     },
+    compilations: () => training.compilations(),
     results: () => lossAndGradientNorm(training),
     products: () => ({
       operations: job.batches.map((_, batch) =>
         operationsOf(job.work, weights, training.prepare(batch).chunks[0]),
       ),
-      rate: matrixProductRate(training.engine.tf),
+      rate: matrixProductRate(training.engine.tf, clockOf(job)),
     }),
   };
 }
@@ -156,13 +157,13 @@ function operationsOf(work: Job['work'], weights: Weights, inputs: Arrays): numb
 }
 
 /** The best of several float32 products of two large matrices. */
-function matrixProductRate(tf: Tfjs): number {
+function matrixProductRate(tf: Tfjs, now: () => number): number {
   const size = 2048;
   const matrix = tf.fill([size, size], 0.01);
-  const seconds = range(8).map(() => {
-    const begun = performance.now();
+  const seconds = range(5).map(() => {
+    const begun = now();
     tf.tidy(() => tf.slice(tf.matMul(matrix, matrix), [0, 0], [1, 1]).dataSync());
-    return (performance.now() - begun) / 1000;
+    return now() - begun;
   });
   return (2 * size ** 3) / Math.min(...seconds);
 }

@@ -1,0 +1,108 @@
+// `npm run bench:workers`: times the steps of one run with one worker and with several, each on one thread.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import type { Progress } from '@parlance/core';
+import { openCorpus } from '@parlance/data';
+import { DEVICES } from '@parlance/engine';
+import { loadRecipe, train } from '@parlance/train';
+import yargs from 'yargs';
+import { hideBin } from 'yargs/helpers';
+import { median } from './rows.js';
+import { countOption, luarOptions, runScript, sharedOptions } from './script.js';
+import { corpusFile } from './workloads.js';
+
+const RECIPES = ['luar', 'adhominem'] as const;
+
+const args = await yargs(hideBin(process.argv))
+  .scriptName('npm run bench:workers --')
+  .options({
+    only: { choices: RECIPES, array: true, default: RECIPES },
+    workers: countOption(2, 'Workers to compare with one'),
+    steps: countOption(7, 'Timed steps, after one for warming up'),
+    corpus: sharedOptions.corpus,
+    device: { choices: DEVICES, default: 'cpu' as const },
+    backbone: luarOptions.backbone,
+    speakers: countOption(32, 'Speakers in a LUAR batch'),
+    out: { type: 'string', hidden: true, describe: 'Be a worker of the run in this folder' },
+  })
+  .version(false)
+  .strict()
+  .parseAsync();
+
+interface Step {
+  seconds: number;
+  /** On the loopback interface, in all directions. */
+  bytes: number;
+}
+
+const thisScript = [process.execPath, ...process.execArgv, process.argv[1]];
+const loopbackBytes = (): number => Number(/\blo:\s*(\d+)/.exec(readFileSync('/proc/net/dev', 'utf8'))![1]);
+
+/** The first worker prints its steps as lines of JSON, and stops the run after the last. */
+async function work(out: string): Promise<void> {
+  const [name] = args.only;
+  const luar = { 'encoder.backbone': args.backbone, 'sampler.speakers': args.speakers };
+  const set = {
+    'training.precision': 'float32',
+    'training.evaluateEvery': 1000,
+    ...(name === 'luar' && luar),
+  };
+  const enough = new AbortController();
+  let last: Step | undefined;
+  const onProgress = ({ task, done }: Progress): void => {
+    if (task !== 'training') return;
+    const now = { seconds: performance.now() / 1000, bytes: loopbackBytes() };
+    if (last)
+      console.log(JSON.stringify({ seconds: now.seconds - last.seconds, bytes: now.bytes - last.bytes }));
+    last = now;
+    if (done > args.steps) enough.abort();
+  };
+  const corpus = await openCorpus(args.corpus!);
+  await train(await loadRecipe(name, { set }), {
+    ...{ corpus, out, device: args.device, threads: 1, signal: enough.signal, onProgress },
+    ...{ workers: args.workers, workerCommand: [...thisScript, ...process.argv.slice(2)] },
+  }).catch((error: unknown) => {
+    if (!enough.signal.aborted) throw error;
+  });
+  await corpus.close();
+}
+
+async function compare(folder: string): Promise<void> {
+  const corpus = await corpusFile(args.corpus, folder);
+  const stepsOf = (only: string, workers: number): Step[] => {
+    console.error(`${only}: ${workers} ${workers === 1 ? 'worker' : 'workers'}`);
+    const { steps, device, backbone, speakers } = args;
+    const out = join(folder, `${only}-${workers}`);
+    const options = Object.entries({ only, workers, steps, corpus, device, backbone, speakers, out });
+    const [program, ...words] = [...thisScript, ...options.map(([name, value]) => `--${name}=${value}`)];
+    const env = { ...process.env, MLFLOW_TRACKING_URI: undefined };
+    const lines = execFileSync(program, words, {
+      env,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    return lines
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line) as Step);
+  };
+  const rows = args.only.map((name) => {
+    const [one, several] = [stepsOf(name, 1), stepsOf(name, args.workers)];
+    const ratios = one.map(({ seconds }, step) => seconds / several[step].seconds);
+    const [alone, together] = [one, several].map((steps) => median(steps.map(({ seconds }) => seconds)));
+    const row = {
+      speedup: median(ratios),
+      low: Math.min(...ratios),
+      high: Math.max(...ratios),
+      seconds: { alone, together },
+      megabytesSentByEach: median(several.map(({ bytes }) => bytes)) / args.workers / 1e6,
+    };
+    return [name, row];
+  });
+  const machine = { processor: cpus()[0].model, device: args.device, workers: args.workers };
+  console.log(JSON.stringify({ ...Object.fromEntries(rows), machine }, null, 2));
+}
+
+await (args.out ? work(args.out) : runScript(compare));
