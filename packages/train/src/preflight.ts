@@ -26,7 +26,8 @@ function singlesOf(
   given: FitContext,
 ): { member: Recipe | TrainedMember; context: FitContext }[] {
   if ('model' in member || !member.members) return [{ member, context: given }];
-  const context = { ...given, corpus: normalised(given.corpus, member.normalisation) };
+  const plugins = [...(given.plugins ?? []), ...(member.plugins ?? [])];
+  const context = { ...given, plugins, corpus: normalised(given.corpus, member.normalisation) };
   return member.members.flatMap((each) => singlesOf(each, context));
 }
 

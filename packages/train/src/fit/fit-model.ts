@@ -16,6 +16,7 @@ import { fitLikelihoodRatio } from '../calibration/linear-fit.js';
 import { type FitContext, type FitOptions, prepareContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
 import { openFitted } from '../neural/trained-encoders.js';
+import { openLaterMembers } from '../preflight.js';
 import { type Recipe, type TrainedMember, isNeuralRecipe } from '../recipes/schema.js';
 import { fitEncoder } from './fit-encoder.js';
 import { fitScorer, plainScorer } from './fit-scorer.js';
@@ -53,6 +54,7 @@ export async function fitRecipe(recipe: Recipe, context: FitContext): Promise<Fi
       `--from starts a network from a trained one, and ${recipe.name} has no network. To build on a model, use "parlance adapt".`,
     );
   }
+  await openLaterMembers(recipe, context);
   const familiar = await fitFamiliarSpeech(context.corpus, context.corpus.rowsIn('train'), context);
   return fitCalibrated(recipe, {
     ...context,

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '../../../../tools/testing/index.js';
 import { prepareContext } from '../../src/data/context.js';
 import { fitEncoder } from '../../src/fit/fit-encoder.js';
-import { fitModel } from '../../src/index.js';
+import { fitModel, loadRecipe } from '../../src/index.js';
 import { openFitted } from '../../src/neural/trained-encoders.js';
 import {
   CONVOLUTION,
@@ -139,4 +139,17 @@ test('a pair loss sees negatives from the speakers sampler too', async () => {
   );
   expect(onSame).toBeCloseTo(0.5, 5);
   await expect(tiny('luar', { losses, 'losses.pairs': 'drawn' })).rejects.toThrow(/no pair of two speakers/);
+});
+
+test.each([
+  { model: 'no-such-folder' },
+  { encoder: { kind: 'pretrained', source: 'no-such-folder' } },
+  { extends: 'luar-small', encoder: { backbone: 'no-such-folder' } },
+])('a fusion that cannot open its later member %j takes no step', async (later) => {
+  const recipe = await loadRecipe({ members: [await tinyRecipe('luar'), later] });
+  const tasks = [];
+  await expect(
+    fitModel(recipe, { corpus, ...RUNTIME, onProgress: ({ task }) => tasks.push(task) }),
+  ).rejects.toThrow('no-such-folder');
+  expect(tasks).not.toContain('training');
 });
