@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { ArtifactFolder, Transport } from '@parlance/core/mlflow';
 import fc from 'fast-check';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -29,6 +30,7 @@ async function scripted(answer, env = {}) {
   const quick = { MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR: '0', MLFLOW_HTTP_REQUEST_BACKOFF_JITTER: '0' };
   return {
     uri,
+    server,
     requests,
     transport: new Transport(mlflowSettings({ MLFLOW_TRACKING_URI: uri, ...quick, ...env })),
   };
@@ -94,6 +96,14 @@ test.each([
 test('gives up on a silent server', async () => {
   const { transport } = await scripted(() => {}, { MLFLOW_HTTP_REQUEST_TIMEOUT: '0.05' });
   await expect(transport.get('x', {})).rejects.toThrow('no answer in 0.05 s');
+});
+
+test('reaches a server that closed its idle connections while this process was computing', async () => {
+  const { server, transport } = await scripted((reply, n) => reply(200, { n }));
+  await transport.get('x', {});
+  await setImmediate();
+  server.closeIdleConnections();
+  expect(await new Transport(transport.settings).get('x', {})).toEqual({ n: 2 });
 });
 
 test('a create whose answer was lost is found, not repeated', async () => {

@@ -169,6 +169,8 @@ export class Transport {
     const { server, authorization, workspace, tls, timeoutSeconds } = this.settings;
     const content = body?.content ?? { text: '' };
     const headers = {
+      // During long computing, Node cannot see the server close a kept connection, and would use it again.
+      connection: 'close',
       // An artifact address comes from the server and may name another host, which gets no credentials.
       ...(authorization && new URL(url).origin === new URL(server).origin && { authorization }),
       ...(workspace && { 'x-mlflow-workspace': workspace }),
