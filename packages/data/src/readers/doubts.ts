@@ -30,12 +30,9 @@ const SIGNS: [RegExp, number, string][] = [
     'time marks in a layout that is not known. Name the format with --format, or write each line as "Name: text"',
   ],
   [/^[^,"]{1,80},"[^"]{3,}"$/, 0.6, 'a table. Give it a header, such as speaker,text'],
-  [
-    /&(?:#\d{2,5}|#x[\da-f]{2,4}|amp|lt|gt|quot|nbsp|apos);/i,
-    0.4,
-    'text whose HTML entities were never decoded',
-  ],
-  [/\b(?:speaker|spk)_\d|[[(]speaker ?\d|\bspeaker ?\d{1,2} ?:/i, 0.3, UNREAD_LABELS],
+  [/&(?:#\d{2,5}|#x[\da-f]{2,4}|[a-z]{2,8});/i, 0.4, 'text whose HTML entities were never decoded'],
+  [/\b(?:text|speaker(?:[ _]?id)?)=\S/i, 0.4, 'a program\'s log. Write each line as "Name: text"'],
+  [/(?:\b|_)(?:speaker|spk)_\d|[[(]speaker:? ?\d|\bspeaker ?\d{1,2} ?:/i, 0.3, UNREAD_LABELS],
 ];
 const SAMPLE = 200;
 const SAMPLE_CHARACTERS = 2000;
@@ -54,18 +51,19 @@ export function markupIn(utterances: readonly string[]): string | undefined {
       return `what was read, such as ${quote(showing[0])}, looks like ${cause}.`;
     }
   }
-  return labelsIn(sample);
+  return labelsIn(sample, OPENER) ?? labelsIn(sample, CLOSER);
 }
 
-/** Whether most utterances open with one of a few names, which a mark sets apart. */
-function labelsIn(sample: readonly string[]): string | undefined {
-  const openers = groupBy(sample, (text) => {
-    const opener = /^(\p{Lu}[^:：>=|\]]{0,40}?)[\d.]{0,6}(?:[:：>=|]|\])/u.exec(text)?.[1].trim();
-    return opener && looksLikeName(opener) && (opener.length === 1 || !isEveryday(opener))
-      ? opener
-      : undefined;
+const OPENER = /^(\p{Lu}[^:：>=|\]]{0,40}?)[\d.]{0,6}(?:[:：>=|]|\])/u;
+const CLOSER = /(?:[.?!] [-–—] ?| [[(])(\p{Lu}[\p{L}\d _]{0,40})[\])]?$/u;
+
+/** Whether most utterances open or close with one of a few names, which a mark sets apart. */
+function labelsIn(sample: readonly string[], place: RegExp): string | undefined {
+  const uses = groupBy(sample, (text) => {
+    const name = place.exec(text)?.[1].trim();
+    return name && looksLikeName(name) && (name.length === 1 || !isEveryday(name)) ? name : undefined;
   });
-  const recurring = [...openers.values()].filter(({ length }) => length > 1);
+  const recurring = [...uses.values()].filter(({ length }) => length > 1);
   if (recurring.length < 2 || 2 * recurring.flat().length <= sample.length) return undefined;
   return `what was read, such as ${quote(recurring[0][0])}, looks like ${UNREAD_LABELS}.`;
 }

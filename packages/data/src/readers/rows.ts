@@ -18,6 +18,7 @@ import {
 } from './reader.js';
 import { type Row, areWords, holdsTurns, joinWordRows, turnRowsOf } from './row-shapes.js';
 import { type TableLayout, layoutOf, unusedIn } from './table-layout.js';
+import { isUnknownVoice } from './voice-labels.js';
 
 export async function* readRows(
   source: Source,
@@ -135,6 +136,7 @@ function withoutTimes(text: string): string {
 function voiceIn(row: JsonObject, key: string | undefined): string | undefined {
   const cell = key === undefined ? undefined : row[key];
   const label = toLabel(isObject(cell) ? (cell.name ?? cell.id ?? cell) : cell, 'speaker');
+  if (label?.endsWith('?') && isUnknownVoice(label)) return undefined;
   const isDecorated = label !== undefined && (label[0] === '*' || label[0] === '[' || label.endsWith(':'));
   return isDecorated ? plainLabel(label.replace(/:(?=\**$)/, '')) || label : label;
 }

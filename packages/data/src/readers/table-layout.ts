@@ -40,6 +40,7 @@ export function layoutOf(row: JsonObject, sample: readonly JsonObject[], options
   const isTimed =
     times[0] !== undefined ||
     names.includes('turn') ||
+    (names.includes('offset') && names.includes('duration') && !firstOf(VAGUE_NAMES.file, names)) ||
     // With a date, it may as well say when a document was written.
     holds(keyNamed(firstOf(VAGUE_NAMES.clock, names)), /^\[?\d\d?:\d\d/) ||
     (keyOf.id === undefined && sample.every((own) => holds(keyOf.speaker, DIARISED, own)));

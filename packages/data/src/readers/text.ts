@@ -1,9 +1,11 @@
 // Text files: a dialogue with labels in any layout, or one person's text with an utterance on each line.
 import { InputError, sum } from '@parlance/core';
 import { countWords } from '../text/measure.js';
+import { withoutRepeatedTurns } from './cues/repeats.js';
 import { marksChanges, noteUnnamedVoices } from './doubts.js';
 import { decodeEntities } from './entities.js';
 import { joinText } from './join-text.js';
+import { withInterjections } from './lines/interjections.js';
 import { isImprint, isStageDirection } from './lines/notices.js';
 import {
   type LineOptions,
@@ -73,7 +75,8 @@ function parseDialogue(text: string, path: string, context: ReadContext): Turn[]
     // Otter leaves the name out of a heading when it does not know who speaks.
     else if (form === 'timed' && /^\d[\d:]{3,7}$/.test(timeAbove) && last.pieces.some(Boolean)) {
       turns.push({ pieces: [speech], line: number });
-    } else last.pieces.push(speech);
+    } else if (speech.startsWith('>> ')) turns.push({ pieces: [speech.slice(3)], line: number });
+    else last.pieces.push(speech);
   }
   reportUnspoken(lines, above, below, path, context);
   const wordsIn = (own: readonly SpokenLine[]): number => sum(own.map(({ speech }) => countWords(speech)));
@@ -84,7 +87,19 @@ function parseDialogue(text: string, path: string, context: ReadContext): Turn[]
         `on line ${spoken[first].number}. If the file is one person's text, pass --format text.`,
     );
   }
-  return turns.map(({ pieces, ...turn }) => ({ ...turn, text: joinText(pieces) }));
+  const labels = turns.map(({ speaker = '' }) => speaker);
+  if (
+    labels.length > 3 &&
+    new Set(labels).size === labels.length &&
+    labels.every((label) => /\d{3}/.test(label))
+  ) {
+    context.doubt(
+      `${path}: no label is used twice, so those such as ${JSON.stringify(labels[0])} look like the ids of ` +
+        'utterances. Write each line as "Name: text".',
+    );
+  }
+  const joined = turns.map(({ pieces, ...turn }) => ({ ...turn, text: joinText(pieces) }));
+  return withInterjections(withoutRepeatedTurns(joined, path, context));
 }
 
 /**
@@ -139,5 +154,6 @@ function parseMonologue(text: string, path: string, context: ReadContext): Turn[
   const end = closing > first && spoken.length - closing <= FOOTER_LINES ? closing : spoken.length;
   reportUnspoken(lines, spoken.slice(0, first), spoken.slice(end), path, context);
   if (marksChanges(text)) noteUnnamedVoices(path, context);
-  return spoken.slice(first, end).map(({ speech, number }) => ({ text: speech, line: number }));
+  const turns = spoken.slice(first, end).map(({ speech, number }) => ({ text: speech, line: number }));
+  return withoutRepeatedTurns(turns, path, context);
 }

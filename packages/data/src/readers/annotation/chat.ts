@@ -43,7 +43,7 @@ export const chatReader: TranscriptReader = {
 };
 
 /** Marks of pitch, pace and overlap. Two of them are Greek letters. */
-const PROSODY = /[\p{So}\p{Sm}^ˈˌ⌈⌉⌊⌋⁎⁑⁇§‹›〔〕]|(?<![\p{sc=Greek}])[ἩΫ](?!\p{sc=Greek})/gu;
+const PROSODY = /[\p{So}\p{Sm}^ˈˌ⌈⌉⌊⌋⁎⁑⁇§‹›〔〕“”]|(?<![\p{sc=Greek}])[ἩΫ](?!\p{sc=Greek})/gu;
 
 /** The words as they were said, fillers and repairs included, without the transcriber's codes. */
 function spokenIn(content: string): string {

@@ -9,11 +9,14 @@ export interface VoiceSpan {
 export const VOICE = /<v(?:\.[^\s<>]{0,200})?[ \t]([^<>]*)>/;
 // The standard takes any "<" for a tag. Here "3 < 4" stays speech, and "<Ana> hello" stays a label.
 const TAG = /<(?:\/|[a-z]|[BIU]>|FONT\b|\d{1,3}:|(?=>))[^<>]*>|\{\\[^{}]*\}/g;
+/** The reading above a Japanese word says that word again. */
+const READING = /<rt>[\p{scx=Hiragana}\p{scx=Katakana}]{1,80}(?=<\/)/gu;
 const UNFINISHED_TAG = /<{1,8}\/?(?:[a-z]{1,8}\b)?\.?\s{0,8}$/;
 
 export function plainCue(markup: string): string {
   const text = markup
     .replace(/<br ?\/?>|\\N/g, '\n')
+    .replace(READING, '')
     .replace(TAG, '')
     .replace(UNFINISHED_TAG, '');
   return text.includes('&') ? decodeHTML(text) : text;

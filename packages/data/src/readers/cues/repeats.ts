@@ -1,6 +1,8 @@
 // Live captions show the same words in cue after cue: they roll up, grow, or repeat to highlight one word.
-import { splitLine } from '../lines/split-line.js';
+import { placeOf } from '../../files/source.js';
 import { countWords } from '../../text/measure.js';
+import { splitLine } from '../lines/split-line.js';
+import type { ReadContext, Turn } from '../reader.js';
 
 export interface Caption {
   line: number;
@@ -27,23 +29,33 @@ interface Overlap {
 /** A caption that comes longer than this after the last one is new speech. */
 const GAP_SECONDS = 1.5;
 const LONGEST_CAPTION = 4000;
+/** How many overlaps make a habit. Text has no times to go by, and so needs more. */
+const HABITS = { cues: { count: 2, share: 0.25 }, text: { count: 3, share: 0.4 } };
 
 /** Each caption with only its new words. Speakers do repeat themselves, so repeats must be the file's habit. */
 export function withoutRepeats(
-  captions: readonly Caption[],
-  onRepeat: (caption: Caption) => void,
+  written: readonly Caption[],
+  path: string,
+  context: ReadContext,
+  habit = HABITS.cues,
 ): Caption[] {
+  const captions = written.map((caption, index) =>
+    hasTypedHighlight(caption, written[index - 1]) || hasTypedHighlight(caption, written[index + 1])
+      ? { ...caption, text: caption.text.replace(TYPED_HIGHLIGHT, '') }
+      : caption,
+  );
   const overlaps = captions.map((caption, index) =>
     index > 0 ? overlapOf(captions[index - 1], caption) : undefined,
   );
   const telling = overlaps.filter((overlap) => overlap?.isTelling).length;
-  const isHabit = telling >= Math.min(2, captions.length - 1) && 4 * telling >= captions.length - 1;
+  const isHabit =
+    telling >= Math.min(habit.count, captions.length - 1) && telling >= habit.share * (captions.length - 1);
   const kept: Caption[] = [];
   let highlights = new Set<string>();
   captions.forEach((caption, index) => {
     const [overlap, before, last] = [overlaps[index], captions[index - 1], kept.at(-1)];
     const isSameText = overlap !== undefined && caption.text === before.text;
-    const isMarkedUp = caption.markup.includes('<');
+    const isMarkedUp = caption.markup.includes('<') || caption !== written[index];
     // A highlight that comes back to a word has started on the same words said again.
     const isHighlight =
       isSameText &&
@@ -59,7 +71,7 @@ export function withoutRepeats(
       kept.push({ ...caption });
       return;
     }
-    onRepeat(caption);
+    context.leaveOut('repeats', 'words that the cue before had shown', placeOf({ path }, caption.line));
     const [growth] = overlap.isGrowth ? overlap.rest.split('\n', 1) : [''];
     // A cue that was complete may have ended in a full stop, which the next one takes back.
     if (growth) last.text = last.text.replace(TRAILING_MARKS, '') + growth;
@@ -67,6 +79,33 @@ export function withoutRepeats(
     if (text) kept.push({ ...caption, text: overlap.label + text });
   });
   return kept;
+}
+
+/** Captions that were saved as text keep their repeats, and lose their times. */
+export function withoutRepeatedTurns(turns: Turn[], path: string, context: ReadContext): Turn[] {
+  // Captions move on. A few lines over and over were written that way.
+  const distinct = new Set(turns.map(({ text }) => text)).size;
+  if (turns.length < 4 || distinct < Math.max(3, turns.length / 4)) return turns;
+  const captions = turns.map(({ line = 0, speaker, text }) => ({
+    line,
+    speaker,
+    text,
+    markup: '',
+    start: 0,
+    end: 0,
+  }));
+  return withoutRepeats(captions, path, context, HABITS.text);
+}
+
+const TYPED_HIGHLIGHT = /[*_[\]]/g;
+
+/** Without tags, the word that is being said is written as **word** or [word]. */
+function hasTypedHighlight({ text }: Caption, neighbour: Caption | undefined): boolean {
+  return (
+    text.length === neighbour?.text.length &&
+    text !== neighbour.text &&
+    text.replace(TYPED_HIGHLIGHT, '') === neighbour.text.replace(TYPED_HIGHLIGHT, '')
+  );
 }
 
 const TRAILING_MARKS = /[.,?!…。，]{1,3}$/;

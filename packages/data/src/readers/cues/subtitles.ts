@@ -1,6 +1,6 @@
 // WebVTT (Zoom, Teams, YouTube) and SRT. Both are cues: perhaps an id, a timing line, then text.
 import { InputError } from '@parlance/core';
-import { placeOf } from '../../files/source.js';
+import { extensionOf, placeOf } from '../../files/source.js';
 import { marksChanges, noteUnnamedVoices } from '../doubts.js';
 import { escapedOnce } from '../entities.js';
 import { joinText } from '../join-text.js';
@@ -8,6 +8,7 @@ import { looksLikeName } from '../lines/names.js';
 import { isStageDirection } from '../lines/notices.js';
 import { readSpokenLines, reportUnspoken } from '../lines/read-lines.js';
 import { plainLabel } from '../lines/split-line.js';
+import { markTimes, withoutMarks } from '../lines/time-marks.js';
 import { type ReadContext, type TranscriptReader, type Turn, linesOf } from '../reader.js';
 import { isUnknownVoice } from '../voice-labels.js';
 import { VOICE, plainCue, voiceSpans } from './cue-text.js';
@@ -32,8 +33,8 @@ interface Part {
 // YouTube's SBV has a comma for the arrow. A line with words after its times is no timing, but for WebVTT's settings.
 const TIMING =
   /^[ \t]{0,40}(\d[\d:.,]{2,20})[ \t]{0,8}(?:-->|(?<=\d:\d\d\.\d{3}),(?=\d+:))[ \t]{0,8}(\d[\d:.,]{2,20})?(?:[ \t]{1,8}[\w-]{1,20}:[^\s:]{1,40}){0,8}[ \t]*$/m;
-/** WebVTT ignores whatever follows the times. */
-const LOOSE_TIMING = /^(\d[\d:.,]{2,20})[ \t]{0,8}-->[ \t]{0,8}(\d[\d:.,]{2,20})?/;
+/** WebVTT ignores whatever follows the times, and in SubRip it is text. Teams writes some times as 0:0:-1.-170. */
+const LOOSE_TIMING = /^(\d[\d:.,-]{2,20}?)[ \t]{0,8}-->[ \t]{0,8}(\d[\d:.,-]{2,20})?(?<rest>.*)/m;
 const CUE_NUMBER = /^(?:\d+|[\da-f-]{36}\S*)$/;
 const NOT_A_CUE = /^(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)/;
 const CHANGE = /^(?:>>+|[-–] )\s*/;
@@ -50,7 +51,8 @@ export const srtReader: TranscriptReader = {
   extensions: ['srt', 'vtt', 'sbv'],
   otherNames: ['sbv'],
   hasAnyExtension: true,
-  recognises: async (_, peek) => TIMING.test(await peek.head()),
+  recognises: async (source, peek) =>
+    TIMING.test(await peek.head()) || (extensionOf(source) === 'srt' && LOOSE_TIMING.test(await peek.head())),
   parse: (text, path, context) => parseSubtitles(text, path, false, context),
 };
 
@@ -69,7 +71,8 @@ function parseSubtitles(text: string, path: string, isVtt: boolean, context: Rea
   const names = hasVoices ? undefined : namesInIds(cues);
   const captions = withoutRepeats(
     cues.flatMap((cue, index) => captionsOf(cue, hasVoices, names?.[index])),
-    ({ line }) => context.leaveOut('repeats', 'words that the cue before had shown', placeOf({ path }, line)),
+    path,
+    context,
   );
   const parts = hasVoices || names ? captions.map(voicedPart) : labelledParts(captions, path, context);
   const named = parts.filter(({ speaker }) => speaker).length;
@@ -90,7 +93,9 @@ function parseSubtitles(text: string, path: string, isVtt: boolean, context: Rea
 function cuesOf(written: readonly string[], isVtt: boolean, onStray: (line: number) => void): Cue[] {
   const lines = written.map((line) => line.trim());
   const timings = lines.map((line) =>
-    /^\d/.test(line) ? (TIMING.exec(line) ?? (isVtt ? LOOSE_TIMING.exec(line) : null)) : null,
+    /^\d/.test(line)
+      ? (TIMING.exec(line) ?? (isVtt || line.includes(':') ? LOOSE_TIMING.exec(line) : null))
+      : null,
   );
   // Editors that mistake CRLF put a blank line after every line.
   const isDoubleSpaced = timings.every((timing, index) => !timing || !written[index + 1]);
@@ -109,7 +114,9 @@ function cuesOf(written: readonly string[], isVtt: boolean, onStray: (line: numb
       [isComment, isEnded] = [false, false];
       const start = secondsIn(timing[1]);
       const id = lines[index - 1] && isId(index - 1) ? lines[index - 1] : undefined;
-      cues.push({ line: index + 1, start, end: timing[2] ? secondsIn(timing[2]) : start, id, lines: [] });
+      const rest = isVtt ? undefined : timing.groups?.rest.trim();
+      const end = timing[2] ? secondsIn(timing[2]) : start;
+      cues.push({ line: index + 1, start, end, id, lines: rest ? [rest] : [] });
     } else if (!line) {
       isComment = false;
       // In WebVTT an empty line ends the cue. SubRip's players are more forgiving.
@@ -159,7 +166,8 @@ function captionsOf({ line, start, end, lines }: Cue, hasVoices: boolean, named?
 function voicedPart({ line, speaker: written = '', text }: Caption): Part {
   const speaker = plainLabel(written);
   const isUnknown = isUnknownVoice(speaker);
-  return { line, speaker: isUnknown ? undefined : speaker, pieces: text.split('\n'), isChange: isUnknown };
+  const pieces = text.split('\n').map((piece) => withoutMarks(markTimes(piece)));
+  return { line, speaker: isUnknown ? undefined : speaker, pieces, isChange: isUnknown };
 }
 
 function labelledParts(captions: readonly Caption[], path: string, context: ReadContext): Part[] {

@@ -20,8 +20,10 @@ const PASSING = new RegExp(
     '(?:recording|transcription) (?:started|stopped|in progress|paused|resumed)',
     '(?:subtitles|subtitled|captions|captioned|captioning|synced|sync and corrections) (?:provided )?by:? .{1,80}',
     String.raw`page \d{1,4}(?: of \d{1,4}|$)`,
-    // whisper.cpp signs its lyrics files.
-    'by:whisper\\.cpp',
+    // Fathom's bookmarks.
+    String.raw`[A-Z ]{4,20}: .{1,200} - WATCH: https://\S+`,
+    // whisper.cpp's log, which is saved with the transcript when both streams go to one file.
+    '(?:(?:whisper|ggml)_\\w+|output_(?:txt|vtt|srt|csv|json|lrc)|system_info):.*|main: processing .+',
   ].join('|')})[.!]?$`,
   'i',
 );
@@ -34,6 +36,8 @@ const FOREIGN_EVENT =
 const IMPRINT = /trans[ck]ri[bpzç]|транскри|文字起こし|转[写录]|©|\bcopyright\b|all rights reserved/i;
 const COLUMNS =
   /^(?:(?:start|begin|end|stop|time|timestamp|speaker|name)\s+){2,6}(?:text|transcript|speech|content)$/i;
+/** The header of a lyrics file. */
+const LYRICS_TAG = /^\[(?:ti|ar|al|au|by|la|re|ve|length|offset|tool):[^\]]*\]$/;
 const TITLE = / [-–] (?:Transcript|Meeting Recording)$/;
 /** whisper.cpp's own tokens, and a service's signature before the first words. */
 const TOOL_TOKEN =
@@ -59,7 +63,9 @@ export function noticeIn(
   if (who && looksLikeName(who) && !isEveryday(who) && !/^(?:he|she|they|someone|somebody)$/i.test(who)) {
     return verb === 'stopped' ? 'closing' : 'passing';
   }
-  return PASSING.test(text) || (index < 5 && (TITLE.test(text) || COLUMNS.test(text)))
+  return PASSING.test(text) ||
+    LYRICS_TAG.test(speech) ||
+    (index < 5 && (TITLE.test(text) || COLUMNS.test(text)))
     ? 'passing'
     : undefined;
 }

@@ -7,6 +7,7 @@ import { type Form, type Labels, type TextLine, findLabels } from './find-labels
 import { turnsWithin } from './flowed.js';
 import { isEveryday, isField, looksLikeName } from './names.js';
 import { footerLength, headerLength, noticeIn, withoutToolTokens } from './notices.js';
+import { withRecordsJoined } from './records.js';
 import { splitLine } from './split-line.js';
 import { withoutBareTimes } from './time-marks.js';
 
@@ -71,7 +72,10 @@ export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = 
       : findLabels(lines, { areCues, areExpected: options.labels === 'expected' });
   const speeches = withoutBareTimes(
     lines.map(({ speech }, index) => labels?.readings.get(index)?.speech ?? speech),
-    labels && !areCues ? labels.readings.size : lines.length,
+    // Where every line opens with a time, those with a label have lost theirs already.
+    labels && !areCues
+      ? Math.min(labels.readings.size, unlabelledAmongTimed(lines, labels) || Infinity)
+      : lines.length,
   );
   const headings = labels && !areCues ? headingsAmong(lines, labels) : undefined;
   const spoken = lines.flatMap((line, index): SpokenLine | [] => {
@@ -92,6 +96,11 @@ export function readSpokenLines(raw: readonly RawLine[], options: LineOptions = 
   for (const { number } of headings ?? []) notices.push(number);
   const passedOver = labels && passedOverIn(lines, labels);
   return { spoken, form: labels?.form, header, footer, notices, passedOver };
+}
+
+/** How many lines have no label, if every line has a time. Otherwise 0. */
+function unlabelledAmongTimed(lines: readonly TextLine[], { readings }: Labels): number {
+  return lines.every(({ isTimed }) => isTimed) ? lines.length - readings.size : 0;
 }
 
 /** Between turns: Markdown's headings, and the line with its number that heads each page. */
@@ -152,7 +161,8 @@ function isSpelledOut(time: string, speech: string): boolean {
 
 /** Without the numbers and counters of the page, and with each turn on a line of its own. */
 function withoutLayout(raw: readonly RawLine[], { labels }: LineOptions): RawLine[] {
-  const texts = markCounters(withoutLineNumbers(raw.map(({ text }) => text)));
+  const written = raw.map(({ text }) => text);
+  const texts = markCounters(withoutLineNumbers(labels === 'none' ? written : withRecordsJoined(written)));
   const turns = labels === 'none' ? undefined : turnsWithin(texts);
   return raw.flatMap(({ number }, index) =>
     (turns?.[index] ?? [texts[index]]).map((text) => ({ number, text })),

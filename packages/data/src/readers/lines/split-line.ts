@@ -38,7 +38,7 @@ const FORMS = {
   /** "MR. LUND. Text" and "Q. Text", as in hearings. */
   dot: String.raw`(?<label>[QA]|(?:(?:MRS?|MS|DR)\. )?\p{Lu}[\p{Lu}' -]{2,40}|${TITLE}(?: \p{Lu}[\p{L}'-]{1,30}){1,2})\.\s{1,8}(?=.{0,40}\p{Ll})`,
   /** "SPEAKER_00 text". */
-  numbered: String.raw`(?<label>(?:SPEAKER|[Ss]peaker|[Ss]pk|SPK)[_ ]?\d{1,3})\s{1,8}`,
+  numbered: String.raw`(?<label>(?:(?:speaker_)?SPEAKER|[Ss]peaker|[Ss]pk|SPK)[_ ]?\d{1,3})\s{1,8}`,
 };
 export type InlineForm = keyof typeof FORMS;
 
@@ -58,6 +58,8 @@ const EMPHASIS =
   /^(\*{1,3}|_{1,2}|`|''')(?=\S)(.{1,160}?)\1(?!\1)|^<(b|strong|i|em|u|span|cite)(?: [^<>]{1,200})?>(.{1,160}?)<\/\3>/;
 const LEADING_TIME = new RegExp(String.raw`^${TIME}[\s|•·:–—-]{0,40}`, 'u');
 const BRACKETED_TIME = new RegExp(String.raw`^([[(])${TIME}${BEFORE_TIME}`, 'u');
+/** Deepgram's examples write "[Speaker:0]", whose colon ends no label. */
+const NUMBER_AFTER_COLON = /^([[(]speaker): ?(?=\w{1,3}[\])])/i;
 const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
 export function splitLine(line: string): SplitLine {
@@ -71,6 +73,7 @@ export function splitLine(line: string): SplitLine {
     body = plain.replace(LEADING_TIME, '').replace(BRACKETED_TIME, '$1');
     isTimed ||= body !== plain;
   }
+  body = body.replace(NUMBER_AFTER_COLON, '$1 ');
   const readings: SplitLine['readings'] = {};
   if (HINT.test(body.slice(0, LABEL_ROOM))) {
     for (const [form, pattern] of PATTERNS) {
@@ -93,6 +96,9 @@ export function plainLabel(written: string): string {
     .replace(/^[*_`]+|[*_`]+$/g, '')
     .replace(/^\[([^[\]]+)\]$|^[(<{【（]([^()<>{}【】（）]+)[)>}】）]$|^["“#]([^"“”#]+)["”#]$/, '$1$2$3')
     .replace(/^\s*[*_`]+|[*_`]+\s*$/g, '')
-    .replace(/^From (.+) [Tt]o (?:Everyone|All (?:[Pp]anelists|[Pp]articipants))$/, '$1')
+    .replace(
+      /^From (.+) [Tt]o (?:Everyone|All (?:[Pp]anelists|[Pp]articipants)|.+\((?:[Dd]irect [Mm]essage|[Pp]rivately)\))$/,
+      '$1',
+    )
     .trim();
 }

@@ -12,8 +12,8 @@ const UNIT =
   'hours?|minutes?|secondes?|seconds?|Stunden?|Minuten?|Sekunden?|heures?|horas?|minutos?|segundos?';
 /** "1 minute 3 seconds", as Teams and YouTube write for screen readers. */
 const SPELLED = String.raw`\d\d? (?:${UNIT})(?:,? \d\d? (?:${UNIT})){0,2}`;
-/** "1h02m03s", "2m 10s", "12.5s". */
-const SHORT = String.raw`\d{1,7}(?:\.\d{1,3})?(?:ms|[hms])(?: ?\d\d?(?:\.\d{1,3})?[ms]){0,2}`;
+/** "1h02m03s", "00h02m03", "2m 10s", "12.5s", and ISO's "PT1M2.5S". */
+const SHORT = String.raw`(?:\d\d?h\d\dm\d\d(?![\d.s])|\d{1,7}(?:\.\d{1,3})?(?:ms|[hms])(?: ?\d\d?(?:\.\d{1,3})?[ms]){0,2}|PT(?:\d{1,5}(?:\.\d{1,7})?[HMS]){1,3})`;
 const POINT = `(?:${DATED}|${CLOCK}|${SHORT}|${SECONDS})`;
 const ARROW = String.raw`(?:${POINT}|\d{1,9})\s{0,3}(?:--?>|→)\s{0,3}(?:${POINT}|\d{1,9})`;
 const LONG = String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,3})?`;
@@ -39,7 +39,7 @@ const CERTAIN = new RegExp(
   String.raw`(\*{1,2}|_{1,2}|\x60)(?:${ENCLOSED}|${CLOCK})\1|${ENCLOSED}|(?<=\[[a-z ]{3,20}) ${CLOCK}(?=\])`,
   'gu',
 );
-const HAS_TIME = /\d(?:[:：.'′分]\d| ?[hms])/;
+const HAS_TIME = /\d(?:[:：.'′分]\d| ?[hms]|[HMS])/;
 const KNOWN = new RegExp(`^(?:${ENCLOSED}|${BARE_TIME})`, 'u');
 
 const GAP = String.raw`[\s|•·:–—-]{0,40}`;

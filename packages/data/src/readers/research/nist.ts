@@ -17,6 +17,8 @@ const WORD = new RegExp(
   String.raw`^(\S+)\s+(\S+)\s+(${TIME}|\*)\s+(${TIME}|\*)\s+(\S+)(?:\s+(?:(?:${TIME})(?:[eE][+-]?\d+)?|<?NA>?))?(?:\s+(${TYPE}))?(?:\s+(\S+))?$`,
 );
 const NOT_SPEECH = /^(?:inter_?segment_gap|excluded_region|ignore_time_segment_in_scoring)$/i;
+/** As Kaldi's lexicons spell it. */
+const SILENCE = /^(?:!?SIL|!?sil|SPN|spn)$/;
 
 export const stmReader: PassageReader = {
   kind: 'table',
@@ -53,7 +55,7 @@ export const ctmReader: PassageReader = {
     const open = new Map<string, { passage: Passage; end: number }>();
     const closed = ({ passage }: { passage: Passage }): Passage => ({
       ...passage,
-      utterances: [joinText(passage.utterances)],
+      utterances: [textOf(passage.utterances)],
     });
     let isAlternative = false;
     for await (const lines of fieldsOf(source, WORD, 'recording channel start duration word')) {
@@ -61,7 +63,9 @@ export const ctmReader: PassageReader = {
       for (const [line, recording, channel, start, duration, written, type, named] of lines) {
         // Of a recogniser's alternatives, the first is read.
         if (/^<ALT(?:_END)?>$/i.test(written)) isAlternative = written.length === '<ALT>'.length;
-        const word = isAlternative || /^(?:non-?lex|misc)/i.test(type ?? '') ? '' : spokenIn(written);
+        const isOther = isAlternative || SILENCE.test(written) || /^(?:non-?lex|misc)/i.test(type ?? '');
+        // NeMo's aligner writes a whole segment as one word.
+        const word = isOther ? '' : spokenIn(written.replaceAll('<space>', ' '));
         if (!word) continue;
         const speaker = named === undefined || /^(?:<?NA>?|null)$/i.test(named) ? channel : named;
         const key = `${recording} ${speaker}`;
@@ -83,6 +87,11 @@ export const ctmReader: PassageReader = {
     yield [...open.values()].map(closed);
   },
 };
+
+/** A recogniser's word pieces mark where each word starts. */
+function textOf(tokens: readonly string[]): string {
+  return joinText(tokens[0].startsWith('▁') ? tokens.join('').split('▁') : tokens);
+}
 
 /** TED-LIUM ends each segment with its id, in the brackets of an optional word. */
 function withoutId(words: string, recording: string): string {
