@@ -230,16 +230,21 @@ print(answers.to_json(orient="records", double_precision=15))`;
     test("gets an evaluation's figures and report, whether it is named by folder or by URI", async () => {
       const evaluation = { metrics: { 'base/auc': 0.75 }, files: { 'report.html': '<p>é</p>' } };
       const onWarning = vi.fn();
-      await logEvaluation(join(root, 'first/model'), { name: 'test', ...evaluation }, { onWarning });
-      await logEvaluation(`models:/${NAME}/1`, { name: 'other', ...evaluation }, { onWarning });
+      await logEvaluation(join(root, 'first/model'), { name: 'other', ...evaluation }, { onWarning });
+      setEnv({ PARLANCE_CACHE: cache });
+      const { levels } = await cliJson(
+        ['evaluate', `--model=models:/${NAME}/1`, `--corpus=${FIXTURES}/calls.arrow`, '--resamples=10'],
+        cli(),
+      );
       expect(
         await logEvaluation(join(FIXTURES, 'models/fusion'), { name: 'x', ...evaluation }),
       ).toBeUndefined();
       expect(onWarning.mock.calls).toEqual([]);
       const { info, metrics, files } = await remote('first');
       expect(info.status).toBe('FINISHED');
-      expect(metrics).toMatchObject({ 'test/base/auc': 0.75, 'other/base/auc': 0.75 });
-      expect(await files('evaluations/other')).toEqual(['evaluations/other/report.html']);
+      expect(metrics).toMatchObject({ 'test/base/auc': levels[0].auc, 'other/base/auc': 0.75 });
+      for (const name of ['test', 'other'])
+        expect(await files(`evaluations/${name}`)).toEqual([`evaluations/${name}/report.html`]);
     });
   });
 
