@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { range } from '@parlance/core';
 import { memoryCorpus, saveCorpus } from '@parlance/data';
 import { openModel, saveModel } from '@parlance/models';
-import { enrol } from '@parlance/recognition';
+import { enrol, removePeople } from '@parlance/recognition';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { cliJson, runCli, scratchFolder, startCli } from '../../../tools/testing/index.js';
 import { newcomers as tested, people, peopleModel } from '../../../tools/testing/people-model.js';
@@ -182,6 +182,16 @@ describe('serve', () => {
     const served = async (requests) =>
       (await Promise.all(requests)).filter(({ status }) => status === 200).length;
     expect([await served(longOnes), await served(shortOnes)]).toEqual([2, 16]);
+  });
+
+  test('forgets a person who is removed from its gallery', async () => {
+    await removePeople(at('served.arrow'), [known.speaker]);
+    const answers = await Promise.all(
+      range(4).map(() => service.post('identify', { text: known.utterances })),
+    );
+    expect(answers.map(({ candidates }) => candidates.length)).toEqual([9, 9, 9, 9]);
+    expect(JSON.stringify(answers)).not.toContain(`"${known.speaker}"`);
+    expect(await (await fetch(`${service.url}/health`)).json()).toMatchObject({ gallery: { people: 9 } });
   });
 
   test('replaces a worker that dies', async () => {

@@ -31,5 +31,11 @@ export interface Loaded {
   gallery: { people: number } | null;
 }
 
-/** A worker answers its set-up, and then each job, with JSON text or with a failure. */
-export type Reply = { json: string } | { failure: string; kind: 'input' | 'environment' | 'fault' };
+export interface Answer {
+  json: string;
+  /** How many are enrolled, if the worker has just looked at the gallery. */
+  people?: number;
+}
+
+/** A worker answers its set-up with `Loaded.model`, and then each job. */
+export type Reply = Answer | { failure: string; kind: 'input' | 'environment' | 'fault' };

@@ -146,7 +146,10 @@ export const HEALTH_SCHEMA: FastifySchema = {
           dimension: integer('The length of its vectors.'),
           calibrated: boolean('Whether it gives likelihood ratios.'),
         }),
-        gallery: { ...object({ people: integer('How many are enrolled.') }), type: ['object', 'null'] },
+        gallery: {
+          ...object({ people: integer('How many were enrolled when the gallery was last read.') }),
+          type: ['object', 'null'],
+        },
       }),
       description: 'It can.',
     },

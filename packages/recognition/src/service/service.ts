@@ -16,7 +16,7 @@ export interface ServiceOptions extends TaskOptions {
   model: string;
   /** `threads` is for each worker. */
   modelOptions?: Pick<LoadOptions, 'device' | 'precision' | 'threads' | 'plugins' | 'allowChangedPlugin'>;
-  /** The path of a gallery, for /identify. */
+  /** The path of a gallery, for /identify. It is read again when it changes. */
   gallery?: string;
   /** 127.0.0.1 by default. A host that is not loopback needs a token. */
   host?: string;
@@ -130,7 +130,6 @@ async function createApp(
     import('fastify'),
     import('@fastify/swagger'),
   ]);
-  const { loaded } = pool;
   const app = fastify({
     bodyLimit: maxBytes,
     requestTimeout: UPLOAD_MS,
@@ -196,12 +195,12 @@ async function createApp(
   app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
   app.get('/health', { schema: HEALTH_SCHEMA }, (_, reply) =>
     pool.hasWorkers
-      ? { status: 'ok', version: PARLANCE_VERSION, ...loaded }
+      ? { status: 'ok', version: PARLANCE_VERSION, ...pool.loaded }
       : refuse(reply, 503, 'No worker is left.'),
   );
   for (const [name, schema] of Object.entries(JOB_SCHEMAS)) {
     app.post(`/${name}`, { schema }, async (request, reply) => {
-      if (name === 'identify' && !loaded.gallery)
+      if (name === 'identify' && !pool.loaded.gallery)
         return refuse(reply, 404, 'Start the service with --gallery to identify.');
       const gone = new AbortController();
       reply.raw.once('close', () => reply.raw.writableFinished || gone.abort());

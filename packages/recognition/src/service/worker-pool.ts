@@ -2,7 +2,7 @@
 // runs out of memory costs one request and not the service.
 import { type ChildProcess, fork } from 'node:child_process';
 import { EnvironmentError, InputError, type TaskOptions, messageOf, range } from '@parlance/core';
-import type { Job, Loaded, Reply, WorkerSetup } from './messages.js';
+import type { Answer, Job, Loaded, Reply, WorkerSetup } from './messages.js';
 
 export class QueueFullError extends Error {}
 
@@ -26,7 +26,8 @@ export class WorkerPool {
   readonly #idle = new Set<ChildProcess>();
   readonly #running = new Set<Waiting>();
   readonly #queue = new Set<Waiting>();
-  #loaded: string | undefined;
+  #model: string | undefined;
+  #people: number | undefined;
   #isClosed = false;
 
   private constructor(
@@ -53,7 +54,11 @@ export class WorkerPool {
   }
 
   get loaded(): Loaded {
-    return JSON.parse(this.#loaded!) as Loaded;
+    const people = this.#people;
+    return {
+      model: JSON.parse(this.#model!) as Loaded['model'],
+      gallery: people === undefined ? null : { people },
+    };
   }
 
   get hasWorkers(): boolean {
@@ -101,7 +106,7 @@ export class WorkerPool {
       this.#idle.delete(worker);
       this.#queue.delete(waiting);
       this.#running.add(waiting);
-      void ask(worker, waiting.job)
+      void this.#ask(worker, waiting.job)
         .then(waiting.resolve, waiting.reject)
         .finally(() => {
           this.#running.delete(waiting);
@@ -119,9 +124,9 @@ export class WorkerPool {
     });
     this.#workers.add(worker);
     try {
-      const loaded = await ask(worker, this.setup);
-      if (loaded !== (this.#loaded ??= loaded)) {
-        throw new EnvironmentError('The model or the gallery has changed since the service started.');
+      const model = await this.#ask(worker, this.setup);
+      if (model !== (this.#model ??= model)) {
+        throw new EnvironmentError('The model has changed since the service started.');
       }
     } catch (error) {
       worker.kill('SIGKILL');
@@ -131,6 +136,12 @@ export class WorkerPool {
     worker.once('exit', () => this.#replace(worker));
     this.#idle.add(worker);
     this.#dispatch();
+  }
+
+  async #ask(worker: ChildProcess, message: WorkerSetup | Job): Promise<string> {
+    const { json, people } = await ask(worker, message);
+    this.#people = people ?? this.#people;
+    return json;
   }
 
   #replace(worker: ChildProcess): void {
@@ -149,11 +160,11 @@ function countLong(jobs: Iterable<Waiting>): number {
   return [...jobs].filter(({ isLong }) => isLong).length;
 }
 
-function ask(worker: ChildProcess, message: WorkerSetup | Job): Promise<string> {
+function ask(worker: ChildProcess, message: WorkerSetup | Job): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const settle = (reply: Reply): void => {
       worker.off('message', settle).off('exit', fail).off('error', fail);
-      if ('json' in reply) return resolve(reply.json);
+      if ('json' in reply) return resolve(reply);
       reject(
         new { input: InputError, environment: EnvironmentError, fault: Error }[reply.kind](reply.failure),
       );

@@ -1,22 +1,22 @@
 // A process that holds the model and answers one job at a time, so that the server itself never computes.
-import { InputError, ParlanceError, messageOf } from '@parlance/core';
+import { EnvironmentError, InputError, ParlanceError, messageOf } from '@parlance/core';
 import { type Model, loadModel } from '@parlance/models';
-import { type Gallery, openGallery } from '../gallery/gallery.js';
+import type { Gallery } from '../gallery/gallery.js';
 import { modelId } from '../gallery/model-id.js';
 import { verify } from '../verify/verify.js';
+import { liveGallery } from './live-gallery.js';
 import type { Job, Loaded, Reply, RequestText, WorkerSetup } from './messages.js';
 
 let model: Model;
+let currentGallery: (() => Promise<Gallery>) | undefined;
 let gallery: Gallery | undefined;
 
-async function load(setup: WorkerSetup): Promise<Loaded> {
+async function load(setup: WorkerSetup): Promise<Loaded['model']> {
   model = await loadModel(setup.model, setup.modelOptions);
-  if (setup.gallery !== undefined) gallery = await openGallery(setup.gallery, model);
+  if (setup.gallery !== undefined) currentGallery = liveGallery(setup.gallery, model);
+  gallery = await currentGallery?.();
   const { name, calibration } = model.stored;
-  return {
-    model: { name, id: modelId(model), dimension: model.dimension, calibrated: calibration !== undefined },
-    gallery: gallery ? { people: gallery.people.length } : null,
-  };
+  return { name, id: modelId(model), dimension: model.dimension, calibrated: calibration !== undefined };
 }
 
 /** A text that is trimmed already gets blank lines for the model to skip. The rest of trimming is harmless twice. */
@@ -36,7 +36,11 @@ async function answer({ name, body }: Job): Promise<unknown> {
         threshold: body.threshold,
       });
     case 'identify':
-      return gallery!.identify([utterancesOf(body.text)], body);
+      // A bad gallery is not the client's fault.
+      gallery = await currentGallery!().catch((error: unknown) => {
+        throw new EnvironmentError(messageOf(error));
+      });
+      return gallery.identify([utterancesOf(body.text)], body);
     case 'embed': {
       const texts = body.texts.map(utterancesOf);
       const empty = texts.findIndex(
@@ -61,7 +65,10 @@ function failureOf(error: unknown, isSetup: boolean): Reply {
 process.on('message', (message: WorkerSetup | Job) => {
   const isSetup = 'model' in message;
   void (isSetup ? load(message) : answer(message))
-    .then((result): Reply => ({ json: JSON.stringify(result) }))
+    .then((result): Reply => ({
+      json: JSON.stringify(result),
+      people: isSetup || message.name === 'identify' ? gallery?.people.length : undefined,
+    }))
     .catch((error: unknown) => failureOf(error, isSetup))
     .then((reply) => process.connected && process.send!(reply));
 });
