@@ -21,9 +21,22 @@ export function project(
   columns: number,
   bias?: Numbers,
 ): Float64Array {
-  const result = bias ? Float64Array.from(bias) : new Float64Array(columns);
-  for (let row = 0; row < vector.length; row++)
-    if (vector[row] !== 0) addRow(result, matrix, row, vector[row]);
+  const result = bias ? new Float64Array(bias) : new Float64Array(columns);
+  let row = 0;
+  // Four rows at a time read and write the result a quarter as often. They are added in the same order.
+  for (; row + 4 <= vector.length; row += 4) {
+    const [a, b, c, d] = [vector[row], vector[row + 1], vector[row + 2], vector[row + 3]];
+    if (a === 0 && b === 0 && c === 0 && d === 0) continue;
+    for (let column = 0, at = row * columns; column < columns; column++, at++) {
+      result[column] =
+        result[column] +
+        a * matrix[at] +
+        b * matrix[at + columns] +
+        c * matrix[at + 2 * columns] +
+        d * matrix[at + 3 * columns];
+    }
+  }
+  for (; row < vector.length; row++) addRow(result, matrix, row, vector[row]);
   return result;
 }
 

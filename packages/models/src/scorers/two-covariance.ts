@@ -4,7 +4,7 @@
 // Habits that few speakers share lie off those axes, so the cosine of the two remainders can be added.
 import { InputError } from '@parlance/core';
 import { z } from 'zod';
-import { type Numbers, addRow, dot, project, unitLength } from '../maths.js';
+import { addRow, dot, project, unitLength } from '../maths.js';
 import type { Scorer, StoredPart } from '../parts.js';
 import { settingsOf, tensorOf } from '../stored-values.js';
 import { type Side, twoCovarianceEffects } from './two-covariance-effects.js';
@@ -76,14 +76,11 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
   const nothing = { point: new Float64Array(between.length), precision: 0 };
   const excess = (share: number, value: number, usual: number): number =>
     usual && share * (value / usual - 1);
-  const remainderOf = (offset: Float64Array, coordinates: Numbers): Float32Array => {
-    const rest = new Float64Array(dimension);
-    for (let row = 0; row < dimension; row++) {
-      let value = offset[row];
-      for (let axis = 0, at = row * size; axis < size; axis++) value -= axes[at++] * coordinates[axis];
-      rest[row] = value;
-    }
-    return unitLength(rest);
+  let byAxis: Float32Array | undefined;
+  const remainderOf = (offset: Float64Array, coordinates: Float64Array): Float32Array => {
+    byAxis ??= axes.map((_, at) => axes[(at % dimension) * size + Math.floor(at / dimension)]);
+    const negated = coordinates.map((value) => -value);
+    return unitLength(project(negated, byAxis, dimension, offset));
   };
   const observe = (given: Float32Array): Side => {
     const offset = new Float64Array(settings.unitLength ? unitLength(given) : given);
