@@ -105,7 +105,7 @@ function galleryOf(
       const decision = await search.decide(voices, options);
       const { entries } = memoryCorpus(texts.map((utterances, index) => ({ id: String(index), utterances })));
       const warnings = [
-        ...(texts.length === 1 ? textWarnings(model, model.profile(joined, trimmed), 'The query') : []),
+        ...(texts.length === 1 ? textWarnings(model, joined, 'The query') : []),
         ...warningsFor(
           decision,
           entries.map(({ textHash }) => textHash),

@@ -51,7 +51,7 @@ export async function identify(
       `${place} has no document with a speaker to compare the query with. Give speakers to ingest.`,
     );
   }
-  const warnings = textWarnings(model, model.profile(text, { trimmed: true }), 'The query');
+  const warnings = textWarnings(model, text, 'The query');
   if (!('id' in query)) warnings.push(...copyWarnings(query, corpus, rows));
   for (const warning of warnings) options.onWarning?.(warning);
 

@@ -1,6 +1,8 @@
 // A page on what drove one verification: the features for and against, and where the encoder looked.
 import { type TaskOptions, groupBy, sum } from '@parlance/core';
-import { type PageSection, escapeHtml, htmlFigure, htmlPage, tableToHtml } from '@parlance/eval';
+import { tableToHtml } from '@parlance/eval';
+import { type PageSection, escapeHtml, htmlFigure, htmlPage } from '@parlance/eval/internal';
+import { spokenWords } from '@parlance/data';
 import type { Attention, Contribution, Model } from '@parlance/models';
 import { type Recordings, joinRecordings } from './sample.js';
 import type { Verification } from './verify.js';
@@ -94,14 +96,15 @@ function summaryHtml(result: Verification): string {
 }
 
 function featureSection(contributions: readonly Contribution[], unit: string): PageSection {
+  const features = contributions.filter(({ view }) => view !== 'remainder');
   const largest = Math.abs(contributions[0].contribution);
   const strongest = (caption: string, sign: 1 | -1): string => {
-    const rows = contributions
+    const rows = features
       .filter(({ contribution }) => Math.sign(contribution) === sign)
       .slice(0, FEATURES_SHOWN)
       .map(({ view, feature, leftCount, rightCount, contribution }) => {
         const bar = `width:${Math.round((BAR_PIXELS * Math.abs(contribution)) / largest)}px;background:rgb(${colourOf(contribution)})`;
-        const numbers = [leftCount, rightCount, signed(contribution)].map(
+        const numbers = [...(view === 'habits' ? ['', ''] : [leftCount, rightCount]), signed(contribution)].map(
           (value) => `<td class="number">${value}</td>`,
         );
         return `<tr><td><code dir="auto">${escapeHtml(showSpaces(feature))}</code></td><td>${escapeHtml(view)}</td>${numbers.join('')}<td><span class="bar" style="${bar}"></span></td></tr>`;
@@ -121,11 +124,14 @@ function featureSection(contributions: readonly Contribution[], unit: string): P
       { label: 'features' },
       ...['for', 'against', 'net'].map((label) => ({ label, digits: 3 })),
     ],
-    rows: [...groupBy(contributions, ({ view }) => view)].map(([view, members]) => {
+    rows: [
+      ...groupBy(contributions, ({ view, feature }) => (view === 'remainder' ? `remainder: ${feature}` : view)),
+      [`total: the ${unit}`, contributions] as const,
+    ].map(([kind, members]) => {
       const effects = members.map(({ contribution }) => contribution);
       return [
-        view,
-        members.length,
+        kind,
+        members.filter(({ view }) => view !== 'remainder').length,
         sum(effects.filter((effect) => effect > 0)),
         sum(effects.filter((effect) => effect < 0)),
         sum(effects),
@@ -135,8 +141,8 @@ function featureSection(contributions: readonly Contribution[], unit: string): P
   return {
     title: 'Features',
     introduction:
-      `A feature's effect is how much lower the ${unit} would be if neither text told anything about it. ` +
-      'Left and right are its counts. Features interact, so the effects do not add up to the total.',
+      `The effects add up to the ${unit}. What no feature of the two texts accounts for is shown as a remainder. ` +
+      "Left and right are a feature's counts. A word's effect includes that of its spelling.",
     html: `<div class="row">${strongest('For one speaker', 1)}${strongest('For two speakers', -1)}</div>${byKind}`,
   };
 }
@@ -157,7 +163,7 @@ function attentionHtml(attention: Attention): string {
 function wordsHtml(utterances: readonly string[], effects: ReadonlyMap<string, number>): string {
   const full = fullShade([...effects.values()].map(Math.abs));
   const piece = (text: string): string => {
-    const effect = effects.get(text.toLowerCase().replaceAll('’', "'"));
+    const effect = effects.get(text.toLowerCase().replaceAll('’', "'")) ?? effects.get(spokenWords([text]).join());
     return effect
       ? shaded(text, colourOf(effect), Math.abs(effect) / full, signed(effect))
       : escapeHtml(text);

@@ -1,8 +1,10 @@
 // Did the same person speak both samples? The evidence, a decision, and reasons to doubt them.
-import { InputError, type TaskOptions, sum } from '@parlance/core';
+import { InputError, type TaskOptions, sigmoid, sum } from '@parlance/core';
+import { spokenWords } from '@parlance/data';
 import type { Model } from '@parlance/models';
+import { withinTested } from '@parlance/models/internal';
 import { type Recordings, joinRecordings } from './sample.js';
-import { isFarTooShort, textWarnings } from './text-warnings.js';
+import { isTooShort, textWarnings } from './text-warnings.js';
 
 /** The prior and the threshold of a decision. */
 export interface VerifyOptions extends TaskOptions {
@@ -36,7 +38,7 @@ export interface Verification {
   warnings: string[];
 }
 
-/** Utterances this long are not repeated by chance. */
+/** Runs of words this long are not repeated by chance. */
 const COPIED_WORDS = 8;
 const COPIED_SHARE = 0.2;
 
@@ -60,7 +62,7 @@ export async function verify(
     const text = joinRecordings(model, recordings, subject);
     const profile = model.profile(text, { trimmed: true });
     const size = { recordings: recordings.length, utterances: profile.utterances, words: profile.words };
-    return { subject, text, profile, size };
+    return { subject, text, size };
   });
   const [one, other] = sides;
   const { score, llr, probability } = await model.compare(one.text, other.text, {
@@ -68,18 +70,32 @@ export async function verify(
     prior,
     trimmed: true,
   });
+  const aboutTexts = sides.flatMap(({ text, subject }) => textWarnings(model, text, subject));
+  const isCopied = sharePassages(one.text, other.text);
+  const tested = llr === undefined ? undefined : withinTrials(model, llr);
   const warnings = [
-    ...sides.flatMap(({ profile, subject }) => textWarnings(model, profile, subject)),
-    ...copyWarnings(one.text, other.text),
-    ...calibrationWarnings(model, llr),
+    ...aboutTexts,
+    ...(isCopied
+      ? ['The two texts share whole passages, so a high score may reflect copying and not style.']
+      : []),
+    ...sides.flatMap(({ text, subject }) => unreadWarnings(model, text, subject)),
+    ...calibrationWarnings(llr, tested),
   ];
   for (const warning of warnings) options.onWarning?.(warning);
+
+  let obstacle: string | undefined;
+  if (tested === undefined) obstacle = 'the model is not calibrated';
+  else if (sides.some(({ text }) => isTooShort(model, text))) obstacle = 'a text is too short to judge';
+  else if (aboutTexts.length > 0) obstacle = 'a text is unlike those that the model was tested on';
+  else if (isCopied) obstacle = 'the texts share whole passages';
+  else if (tested !== llr) {
+    const supported = sigmoid(tested + Math.log(prior! / (1 - prior!)));
+    if (decide(supported, threshold).decision !== decide(probability!, threshold).decision) {
+      obstacle = 'the calibration had too few trials to support so large a ratio';
+    }
+  }
   return {
-    ...decide(
-      probability,
-      threshold,
-      sides.some(({ profile }) => isFarTooShort(model, profile)),
-    ),
+    ...(obstacle ? { decision: 'undecided', reason: obstacle } : decide(probability!, threshold)),
     score,
     ...(llr !== undefined && {
       llr,
@@ -94,13 +110,7 @@ export async function verify(
   };
 }
 
-function decide(
-  probability: number | undefined,
-  threshold: number,
-  tooShort: boolean,
-): Pick<Verification, 'decision' | 'reason'> {
-  if (probability === undefined) return { decision: 'undecided', reason: 'the model is not calibrated' };
-  if (tooShort) return { decision: 'undecided', reason: 'a text is far too short to judge' };
+function decide(probability: number, threshold: number): Pick<Verification, 'decision' | 'reason'> {
   const lower = Number((1 - threshold).toPrecision(10));
   if (probability >= threshold)
     return { decision: 'same', reason: `the probability is at least ${threshold}` };
@@ -108,28 +118,36 @@ function decide(
   return { decision: 'undecided', reason: `the probability is between ${lower} and ${threshold}` };
 }
 
-function copyWarnings(left: readonly string[], right: readonly string[]): string[] {
-  const [one, other] = [left, right].map(
-    (text) => new Set(text.filter((utterance) => utterance.split(' ').length >= COPIED_WORDS)),
-  );
-  const shared = [...one].filter((utterance) => other.has(utterance)).length;
-  const isCopy =
-    left.join('\n') === right.join('\n') || shared > COPIED_SHARE * Math.min(one.size, other.size);
-  return isCopy
-    ? ['The two texts share whole passages, so a high score may reflect copying and not style.']
-    : [];
+function sharePassages(left: readonly string[], right: readonly string[]): boolean {
+  const [one, other] = [left, right].map((text) => {
+    const words = spokenWords(text);
+    const starts = words.slice(0, Math.max(words.length - COPIED_WORDS + 1, 1));
+    return new Set(starts.map((_, start) => words.slice(start, start + COPIED_WORDS).join(' ')));
+  });
+  return [...one].filter((run) => other.has(run)).length > COPIED_SHARE * Math.min(one.size, other.size);
 }
 
-function calibrationWarnings({ stored: { calibration } }: Model, llr: number | undefined): string[] {
-  if (!calibration || llr === undefined) {
+function unreadWarnings(model: Model, text: readonly string[], subject: string): string[] {
+  const unread = model.unreadWords(text, { trimmed: true });
+  if (unread === 0) return [];
+  const [some, all] = [unread, spokenWords(text).length].map((count) => count.toLocaleString('en'));
+  return [`${subject} is longer than this model reads: about ${some} of its ${all} words went unread.`];
+}
+
+/** Only a model of format 1 gives ratios that its calibration trials could not have contradicted. */
+function withinTrials({ stored }: Model, llr: number): number {
+  const { positives, negatives } = stored.calibration!;
+  return withinTested(llr, positives, sum(Object.values(negatives)));
+}
+
+function calibrationWarnings(llr: number | undefined, tested: number | undefined): string[] {
+  if (tested === undefined) {
     return [
       'The model is not calibrated, so its score is no likelihood ratio. Run "parlance calibrate" on a corpus like these texts.',
     ];
   }
-  // A ratio of R for one speaker claims that at most 1 in R different-speaker pairs looks like this.
-  const [trials, kind] =
-    llr > 0 ? [sum(Object.values(calibration.negatives)), 'different'] : [calibration.positives, 'same'];
-  if (Math.abs(llr) <= Math.log(trials)) return [];
+  if (tested === llr) return [];
+  const [trials, kind] = [Math.round(Math.exp(Math.abs(tested))), llr! > 0 ? 'different' : 'same'];
   return [
     `The model was calibrated on ${trials} ${kind}-speaker pairs, so a ratio beyond ${trials} to 1 is an extrapolation.`,
   ];
