@@ -16,6 +16,7 @@ export {
 export {
   LENGTH_ALLOWANCE,
   conditionedRatio,
+  logRatio,
   pairLengths,
   shareOf,
   withinTested,
@@ -40,3 +41,5 @@ export { MAX_MEMBERS, MAX_MEMBER_DEPTH } from './model/folder.js';
 export { hashSpeaker, seenSpeakers, speakerRecords } from './model/speakers.js';
 export { profileText } from './model/text-profile.js';
 export { codePointsOf, compressionFeatures, compressionShape } from './scorers/compression.js';
+export { ratesShape } from './scorers/rates.js';
+export { splitVector } from './model/fusion.js';

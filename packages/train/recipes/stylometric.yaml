@@ -11,4 +11,4 @@ scorer:
   betweenShrinkage: 0.5
   lengthShare: 0.2
   residualShare: 0.6
-  residualWeight: 16
+  residualWeight: 20

@@ -8,6 +8,9 @@ import type { verifySpec } from '../specs/verify.js';
 type Arguments = ArgumentsOf<typeof verifySpec>;
 
 const SIDES = ['left', 'right'] as const;
+const GENERAL_ADVICE =
+  'The general model does not know your kind of speech. For a sharper answer, ingest 50 or more of your own ' +
+  'transcripts, with or without names, and run "parlance adapt".';
 
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
   const { explain, format, encoding, prior, threshold } = args;
@@ -47,7 +50,11 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
     }
     const { headline, facts, caveat } = describeVerification(result);
     const lines = facts.map(([label, value]) => `  ${label.padEnd(18)}${value}`);
-    return { json: { ...result, explanation: explain }, text: [headline, ...lines, caveat].join('\n') };
+    const advice = args.model === 'general' ? [GENERAL_ADVICE] : [];
+    return {
+      json: { ...result, explanation: explain },
+      text: [headline, ...lines, caveat, ...advice].join('\n'),
+    };
   });
 }
 

@@ -49,6 +49,28 @@ export const trainSpec = {
   ],
 } as const satisfies CommandSpec;
 
+export const adaptSpec = {
+  name: 'adapt',
+  summary: 'Fit a model to your own transcripts, with speaker labels or without',
+  positionals: {},
+  options: {
+    model: { ...common.model, default: 'general' },
+    corpus: { ...common.corpus, demandOption: true },
+    out: { type: 'string', demandOption: true, describe: 'The folder for the adapted model' },
+    device: common.device,
+    threads: common.threads,
+    ...plugins,
+    force: common.force,
+  },
+  examples: [
+    ['parlance adapt --corpus meetings.arrow --out meetings-model', 'Adapt the general model'],
+    [
+      'parlance adapt --model runs/calls --corpus meetings.arrow --out meetings-model',
+      'Adapt a model of your own',
+    ],
+  ],
+} as const satisfies CommandSpec;
+
 export const calibrateSpec = {
   name: 'calibrate',
   summary: "Refit a model's likelihood ratios on labelled texts of a new domain",
@@ -81,7 +103,7 @@ export const calibrateSpec = {
   examples: [
     [
       'parlance calibrate --model runs/speech --corpus meetings.arrow --out meetings-model',
-      'Adapt a telephone model to meetings',
+      'Calibrate a telephone model for meetings',
     ],
   ],
 } as const satisfies CommandSpec;
@@ -104,4 +126,4 @@ export const recipesSpec = {
   ],
 } as const satisfies CommandSpec;
 
-export const trainingCommands: CommandSpec[] = [trainSpec, recipesSpec, calibrateSpec];
+export const trainingCommands: CommandSpec[] = [trainSpec, recipesSpec, adaptSpec, calibrateSpec];

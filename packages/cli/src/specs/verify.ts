@@ -2,7 +2,7 @@ import type { CommandSpec } from '../command.js';
 import { common } from './common.js';
 import { inference, transcripts } from './model-options.js';
 
-const model = { ...common.model, demandOption: true } as const;
+const model = { ...common.model, default: 'general' } as const;
 
 export const verifySpec = {
   name: 'verify',
@@ -44,7 +44,7 @@ export const verifySpec = {
     ...inference,
   },
   examples: [
-    ['parlance verify --model runs/speech one.txt other.txt', 'Compare two texts'],
+    ['parlance verify one.txt other.txt', 'Compare two texts, with the model that ships'],
     [
       'parlance verify --model runs/speech may.vtt june.vtt --left-speaker Chair --right-speaker "Speaker 2"',
       'Compare two voices in dialogues',

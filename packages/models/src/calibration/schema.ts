@@ -73,6 +73,8 @@ export const calibrationSchema = z.object({
   corpusHash: z.string(),
   /** Cllr on those trials, each scored by a fit that saw neither of its speakers. Absent if there are too few. */
   crossFittedCllr: z.number().optional(),
+  /** No labelled same-speaker pair was seen: how alike one speaker's texts are is taken from other corpora. */
+  assumed: z.literal(true).optional(),
   /** Absent from a model of format 1, whose ratio takes no account of the texts. */
   conditions: conditionsSchema.optional(),
 });

@@ -5,7 +5,7 @@ import type { StoredModel } from './description.js';
 const LIMITS = [
   'A score is not forensic evidence, and must not be the only ground for a decision about a person.',
   'The likelihood ratio holds for texts like the calibration texts. For another domain, language or ' +
-    'transcription style, run `parlance calibrate` on labelled examples of it.',
+    'transcription style, run `parlance adapt` on examples of it.',
   'The model can link speakers whose voices were anonymised, because it reads only their words.',
 ];
 
@@ -43,6 +43,7 @@ export function modelCard(stored: StoredModel): string {
       : []),
     '## Limits',
     LIMITS.map((limit) => `- ${limit}`).join('\n'),
+    ...(stored.notes ? [stored.notes.trim()] : []),
   ];
   return `${sections.join('\n\n')}\n`;
 }
@@ -57,7 +58,11 @@ function describeCalibration({
   speakers,
   prior,
   crossFittedCllr,
+  assumed,
 }: Calibration): string {
+  if (assumed) {
+    return `Made without speaker labels, from ${speakers} voices. How alike one speaker's texts are is taken from other corpora, and was not measured here.`;
+  }
   const held =
     crossFittedCllr === undefined
       ? ''

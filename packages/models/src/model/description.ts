@@ -39,6 +39,8 @@ const trainingSchema = z.object({
 
 export const descriptionSchema = z.object({
   name: z.string(),
+  /** Markdown for the model card. */
+  notes: z.string().optional(),
   trimming: trimmingSchema,
   normalisation: z.enum(NORMALISATIONS),
   calibration: calibrationSchema.optional(),

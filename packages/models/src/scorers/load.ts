@@ -6,6 +6,7 @@ import { loadBayesScorer } from './bayes.js';
 import { loadCompressionScorer } from './compression.js';
 import { cosineScorer, distanceScorer } from './geometric.js';
 import { loadMlpScorer } from './mlp.js';
+import { loadRatesScorer } from './rates.js';
 import { loadTwoCovarianceScorer } from './two-covariance.js';
 
 export interface StoredScorer {
@@ -19,6 +20,7 @@ const SCORERS = new Map<string, StoredScorer & { isPlain?: true }>([
   ['distance', { load: () => distanceScorer, isPlain: true }],
   ['bayes', { load: loadBayesScorer }],
   ['two-covariance', { load: loadTwoCovarianceScorer }],
+  ['rates', { load: loadRatesScorer }],
   ['compression', { load: loadCompressionScorer }],
   ['mlp', { load: loadMlpScorer }],
 ]);

@@ -104,9 +104,10 @@ function featureSection(contributions: readonly Contribution[], unit: string): P
       .slice(0, FEATURES_SHOWN)
       .map(({ view, feature, leftCount, rightCount, contribution }) => {
         const bar = `width:${Math.round((BAR_PIXELS * Math.abs(contribution)) / largest)}px;background:rgb(${colourOf(contribution)})`;
-        const numbers = [...(view === 'habits' ? ['', ''] : [leftCount, rightCount]), signed(contribution)].map(
-          (value) => `<td class="number">${value}</td>`,
-        );
+        const numbers = [
+          ...(view === 'habits' ? ['', ''] : [leftCount, rightCount]),
+          signed(contribution),
+        ].map((value) => `<td class="number">${value}</td>`);
         return `<tr><td><code dir="auto">${escapeHtml(showSpaces(feature))}</code></td><td>${escapeHtml(view)}</td>${numbers.join('')}<td><span class="bar" style="${bar}"></span></td></tr>`;
       });
     const head = ['left', 'right', 'effect'].map((label) => `<th class="number">${label}</th>`).join('');
@@ -125,7 +126,9 @@ function featureSection(contributions: readonly Contribution[], unit: string): P
       ...['for', 'against', 'net'].map((label) => ({ label, digits: 3 })),
     ],
     rows: [
-      ...groupBy(contributions, ({ view, feature }) => (view === 'remainder' ? `remainder: ${feature}` : view)),
+      ...groupBy(contributions, ({ view, feature }) =>
+        view === 'remainder' ? `remainder: ${feature}` : view,
+      ),
       [`total: the ${unit}`, contributions] as const,
     ].map(([kind, members]) => {
       const effects = members.map(({ contribution }) => contribution);
@@ -163,7 +166,8 @@ function attentionHtml(attention: Attention): string {
 function wordsHtml(utterances: readonly string[], effects: ReadonlyMap<string, number>): string {
   const full = fullShade([...effects.values()].map(Math.abs));
   const piece = (text: string): string => {
-    const effect = effects.get(text.toLowerCase().replaceAll('’', "'")) ?? effects.get(spokenWords([text]).join());
+    const effect =
+      effects.get(text.toLowerCase().replaceAll('’', "'")) ?? effects.get(spokenWords([text]).join());
     return effect
       ? shaded(text, colourOf(effect), Math.abs(effect) / full, signed(effect))
       : escapeHtml(text);

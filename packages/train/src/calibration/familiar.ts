@@ -18,6 +18,7 @@ import {
   wordMeasurer,
 } from '@parlance/models/internal';
 import { Matrix, solve } from 'ml-matrix';
+import type { TermFilter } from '../data/proper-names.js';
 import {
   type TermCount,
   TermCounter,
@@ -61,7 +62,7 @@ export async function fitFamiliarSpeech(
   corpus: Corpus,
   rows: readonly number[],
   options: TaskOptions,
-  isKept: (term: string) => boolean = () => true,
+  isKept: TermFilter = () => true,
 ): Promise<FamiliarSpeech[]> {
   const domains = [...groupBy(rows, (row) => corpus.entries[row].domain ?? '').values()]
     .sort((one, other) => other.length - one.length)
@@ -92,7 +93,7 @@ interface Known {
   withoutOne: string[];
 }
 
-function widelyUsed(counter: TermCounter, limit: number, isKept: (term: string) => boolean): Known {
+function widelyUsed(counter: TermCounter, limit: number, isKept: TermFilter): Known {
   const all = counter.mostFrequent(Infinity, MIN_SPEAKERS).filter(({ term }) => isKept(term));
   const ranked = all.map(({ speakers }) => speakers).sort((one, other) => other - one);
   const least = ranked.length > limit ? ranked[limit] + 1 : MIN_SPEAKERS;

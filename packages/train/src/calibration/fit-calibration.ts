@@ -24,7 +24,9 @@ const NOTICEABLE_SHIFT = 0.1;
 /** Cross-fitting repeats the whole fit many times, so each uses a sample. */
 const CROSS_FITTED_PAIRS = 3000;
 /** Chosen on the dev splits of seven kinds of English speech, with each as the home of a model for the others. */
-const DOUBT: Conditions['doubt'] = { same: 1, different: 4, slope: 1.6 };
+export const DOUBT: Conditions['doubt'] = { same: 1, different: 4, slope: 1.6 };
+/** A calibration that was tested on unseen kinds of speech holds further from the training data. */
+const DOUBT_ABROAD: Conditions['doubt'] = { same: 5, different: 8, slope: 0.6 };
 
 export const calibrationSchema = z.strictObject({
   prior: z
@@ -34,6 +36,10 @@ export const calibrationSchema = z.strictObject({
     .default(0.5)
     .describe('The prior of "same speaker" at which the fit is weighted.'),
   folds: z.int().min(3).max(20).default(5).describe('Folds of speakers for cross-fitting.'),
+  unseenDomains: z
+    .boolean()
+    .optional()
+    .describe('Calibrate for new kinds of speech: score each domain by a model fitted on the others.'),
   answers: z
     .enum(['band', 'rescale', 'always'])
     .default('band')
@@ -81,7 +87,7 @@ export function fitCalibration(
   );
   const conditionsFrom = (observations: readonly SizedObservation[]): Conditions => ({
     ...fitLengths(observations, prior),
-    doubt: DOUBT,
+    doubt: settings.unseenDomains ? DOUBT_ABROAD : DOUBT,
     layoutCues: layoutCuesOf(evidence, scores),
   });
   const conditions = conditionsFrom([...sized(own), ...probes]);

@@ -34,6 +34,7 @@ export interface Probe extends Trial {
   same: boolean;
   speakers: readonly [string, string];
   words: readonly [number, number];
+  domain?: string;
   /** Of a re-cut trial: what was changed, and the probe that has the same words as they were. */
   recut?: { cue: LayoutCue; original: number };
 }
@@ -81,7 +82,7 @@ export function makeProbes(documents: readonly Document[], trials: readonly Tria
         );
   const add = (left: Side, right: Side, same: boolean, recut?: Probe['recut']): number =>
     probes.trials.push({
-      ...{ left: left.id, right: right.id, same, recut },
+      ...{ left: left.id, right: right.id, same, recut, domain: left.domain },
       speakers: [left.speaker, right.speaker],
       words: [left.words, right.words],
     }) - 1;

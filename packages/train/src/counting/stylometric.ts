@@ -12,6 +12,7 @@ import {
 import { z } from 'zod';
 import { featureStatistics, featureWeights, precisionsOf } from './feature-weights.js';
 import { minSpeakersSchema, readBySpeaker, sampleSpeakers } from '../data/vocabulary.js';
+import type { TermFilter } from '../data/proper-names.js';
 import { chooseTerms } from './choose-terms.js';
 
 /** The share of a feature's noise that is taken to follow a text's brevity, when features are weighed. */
@@ -22,14 +23,16 @@ const RATE_STEPS = 6;
 
 const terms = (count: number, what: string): z.ZodDefault<z.ZodInt> =>
   z.int().min(0).max(20_000).default(count).describe(`${what}. 0 leaves the view out.`);
+const moreTerms = (what: string): z.ZodOptional<z.ZodInt> =>
+  z.int().min(0).max(20_000).optional().describe(`${what}, where the layout is ignored. None by default.`);
 
 export const stylometricEncoderSchema = z.strictObject({
   kind: z.literal('stylometric'),
   layout: z
     .enum(['counted', 'ignored'])
-    .default('counted')
+    .optional()
     .describe(
-      'Whether line breaks and punctuation count as habits. `ignored` gives every layout the same vector.',
+      'Line breaks and punctuation count as habits by default. `ignored` gives every layout the same vector.',
     ),
   views: z
     .strictObject({
@@ -41,10 +44,18 @@ export const stylometricEncoderSchema = z.strictObject({
       disfluencies: terms(10, 'Cut-off words and repeats'),
       recurrences: terms(24, 'How soon a word, pair or triple comes back'),
       characters: terms(800, 'Character 4-grams'),
-      functionPairs: terms(0, 'Each function word with the next one, where the layout is ignored'),
-      wordLengths: terms(0, 'Lengths of words, where the layout is ignored'),
+      functionPairs: moreTerms('Each function word with the next one'),
+      wordLengths: moreTerms('Lengths of words'),
     })
     .prefault({}),
+  always: z
+    .partialRecord(z.enum(['words', 'pairs', 'disfluencies']), z.array(z.string().min(1).max(100)).max(1000))
+    .optional()
+    .describe('Terms of these views that are counted even if the training texts lack them.'),
+  features: z
+    .enum(['weighted', 'rates'])
+    .optional()
+    .describe('`rates` neither centres nor weighs the features. It goes with the rates scorer.'),
   functionWords: z.int().min(0).max(20_000).default(150).describe('The frequent words that frames show.'),
   minSpeakers: minSpeakersSchema.default(3),
   speakerPower: z
@@ -66,7 +77,7 @@ type Settings = z.output<typeof stylometricEncoderSchema>;
 export async function fitStylometricEncoder(
   settings: Settings,
   corpus: Corpus,
-  options: TaskOptions,
+  options: TaskOptions & { isKept?: TermFilter },
 ): Promise<StoredPart> {
   const vocabulary = await chooseTerms(settings, corpus, corpus.rowsIn('train'), options);
   const { keys, viewOf, count } = styleCounter(vocabulary);
@@ -75,6 +86,16 @@ export async function fitStylometricEncoder(
       `No term of ${corpus.name} is used by enough training speakers. Train on more text, or lower encoder.minSpeakers.`,
     );
   }
+  const shape = [keys.length];
+  const partWith = (rates: Float32Array, scale: Float32Array): StoredPart => ({
+    kind: 'stylometric',
+    settings: {},
+    weights: { rates: { shape, values: rates }, scale: { shape, values: scale } },
+    files: { [TERMS_FILE]: JSON.stringify(vocabulary) },
+  });
+  if (settings.features === 'rates')
+    return partWith(new Float32Array(keys.length), new Float32Array(keys.length).fill(1));
+
   const counted: StyleCounts[] = [];
   const labels: DocumentLabels[] = [];
   const rows = sampleSpeakers(corpus, corpus.rowsIn('train'), settings.maxDocuments);
@@ -96,13 +117,7 @@ export async function fitStylometricEncoder(
     ...settings,
     noiseFloor,
   });
-  const shape = [keys.length];
-  return {
-    kind: 'stylometric',
-    settings: {},
-    weights: { rates: { shape, values: rates }, scale: { shape, values: scale } },
-    files: { [TERMS_FILE]: JSON.stringify(vocabulary) },
-  };
+  return partWith(rates, scale);
 }
 
 /** The rate of each term at which Poisson counts would have the same mean square root as these texts. */

@@ -4,6 +4,7 @@ import { type Corpus, type Normalisation, type Split, type Trial, withSplits } f
 import type { Device } from '@parlance/engine';
 import type { LoadOptions } from '@parlance/models';
 import type { Team } from '../neural/fit.js';
+import type { TermFilter } from './proper-names.js';
 import { type TrialSet, drawnTrials, givenTrials } from './trial-set.js';
 import { withFittingSplits } from './splits.js';
 
@@ -41,6 +42,8 @@ export interface FitContext extends FitOptions {
   team?: Team;
   /** What fusions have done to `corpus` so far. The other workers do the same to theirs. */
   normalisations?: Normalisation[];
+  /** Which terms a vocabulary may hold. */
+  isKept?: TermFilter;
   logMetrics?: (metrics: Record<string, number>, step: number) => void;
 }
 

@@ -51,19 +51,14 @@ export class TermCounter {
 
   /** The most frequent terms first; ties in order of the term. */
   mostFrequent(limit: number, minSpeakers: number): TermCount[] {
-    return this.#best(limit, minSpeakers, ({ count }) => count);
-  }
-
-  /** The same, but a term that many documents use a little comes before one that a few use a lot. */
-  mostWidespread(limit: number, minSpeakers: number): TermCount[] {
-    return this.#best(limit, minSpeakers, ({ count, documents }) => count * documents);
-  }
-
-  #best(limit: number, minSpeakers: number, worth: (term: TermCount) => number): TermCount[] {
-    return [...this.#terms.values()]
+    return [...this.all()]
       .filter(({ speakers }) => speakers >= minSpeakers)
-      .sort((one, other) => worth(other) - worth(one) || (one.term < other.term ? -1 : 1))
+      .sort((one, other) => other.count - one.count || (one.term < other.term ? -1 : 1))
       .slice(0, limit);
+  }
+
+  all(): Iterable<TermCount> {
+    return this.#terms.values();
   }
 }
 

@@ -15,12 +15,14 @@ import { fitCalibration, observed } from '../calibration/fit-calibration.js';
 import { fitLikelihoodRatio } from '../calibration/linear-fit.js';
 import { type FitContext, type FitOptions, prepareContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
+import { withoutProperNames } from '../data/proper-names.js';
 import { openFitted } from '../neural/trained-encoders.js';
 import { openLaterMembers } from '../preflight.js';
 import { type Recipe, type TrainedMember, isNeuralRecipe } from '../recipes/schema.js';
 import { fitEncoder } from './fit-encoder.js';
 import { fitScorer, plainScorer } from './fit-scorer.js';
-import { type Lineage, recordTraining, warnOfSeenDev } from './training-record.js';
+import { type Lineage, joinNotes, recordTraining, warnOfSeenDev } from './training-record.js';
+import { scoresOfUnseenDomains } from './unseen-domains.js';
 
 export interface Fitted {
   model: StoredModel;
@@ -55,9 +57,12 @@ export async function fitRecipe(recipe: Recipe, context: FitContext): Promise<Fi
     );
   }
   await openLaterMembers(recipe, context);
-  const familiar = await fitFamiliarSpeech(context.corpus, context.corpus.rowsIn('train'), context);
+  const { corpus } = context;
+  const isKept = recipe.properNames === 'dropped' ? await withoutProperNames(corpus, context) : undefined;
+  const familiar = await fitFamiliarSpeech(corpus, corpus.rowsIn('train'), context, isKept);
   return fitCalibrated(recipe, {
     ...context,
+    isKept,
     evidence: await gatherEvidence(context.dev, familiar, context),
   });
 }
@@ -66,13 +71,20 @@ async function fitCalibrated(recipe: Recipe, given: Context): Promise<Fitted> {
   const context = { ...given, plugins: [...(given.plugins ?? []), ...(recipe.plugins ?? [])] };
   const fit = recipe.ensemble > 1 ? fitEnsemble : recipe.members ? fitFusion : fitSingle;
   const { model, scores, paused, metrics: own, fusedFrom, ...lineage } = await fit(recipe, context);
-  const { description, metrics } = fitCalibration(context.evidence, scores, recipe.calibration, {
+  const unseen = recipe.calibration.unseenDomains
+    ? await scoresOfUnseenDomains(
+        context,
+        async (corpus) => (await fit(recipe, { ...context, corpus })).scores,
+      )
+    : undefined;
+  const { description, metrics } = fitCalibration(context.evidence, unseen ?? scores, recipe.calibration, {
     ...context,
-    fusedFrom,
+    fusedFrom: unseen ? undefined : fusedFrom,
   });
   const calibration = { ...description.calibration, corpusHash: context.corpusHash };
   const training = await recordTraining(recipe, context, { ...own, ...metrics }, lineage);
-  return { model: { ...model, ...description, calibration, training }, scores, paused };
+  const notes = joinNotes(recipe.notes, [...(model.members ?? []), ...(lineage.parents ?? [])]);
+  return { model: { ...model, ...description, calibration, notes, training }, scores, paused };
 }
 
 async function fitSingle(recipe: Recipe, context: Context): Promise<Uncalibrated> {
@@ -113,6 +125,7 @@ async function fitFusion(recipe: Recipe, given: Context): Promise<Uncalibrated> 
   const normalisations = [...(given.normalisations ?? []), recipe.normalisation];
   const context = { ...given, corpus, normalisations, dev: { ...given.dev, corpus }, evidence };
   const members = await fitMembers(recipe.members!, context);
+  if (recipe.weights) return fuse(recipe, members, recipe.weights, context);
   const fusedFrom = members.map(({ scores }) => scores);
   const { weights } = fitLikelihoodRatio(observed(evidence, fusedFrom), recipe.calibration.prior);
   return { ...fuse(recipe, members, weights, context), fusedFrom };

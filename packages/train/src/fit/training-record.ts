@@ -1,6 +1,7 @@
 // What a model remembers of its training.
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
+import type { TaskOptions } from '@parlance/core';
 import type { Corpus, Split } from '@parlance/data';
 import { lastingSpeaker } from '@parlance/data/internal';
 import type { StoredModel, TrainingRecord } from '@parlance/models';
@@ -19,8 +20,8 @@ export interface Lineage {
 }
 
 export async function recordTraining(
-  recipe: Recipe,
-  context: FitContext,
+  recipe: Pick<Recipe, 'name' | 'normalisation'>,
+  context: TaskOptions & Pick<FitContext, 'corpus' | 'corpusHash' | 'seed'>,
   metrics: Record<string, number>,
   { parents = [], speakers = [] }: Lineage,
 ): Promise<TrainingRecord> {
@@ -29,7 +30,7 @@ export async function recordTraining(
   const salt = saltFor(corpusHash, seed);
   return {
     // A model travels, so it names no folder of this machine.
-    recipe: mapPaths(recipe, basename),
+    recipe: mapPaths({ ...recipe, notes: undefined }, basename),
     seed,
     corpusHash,
     documents: rows.length,
@@ -42,6 +43,14 @@ export async function recordTraining(
     text: await textStatistics(normalised(corpus, recipe.normalisation), rows, context),
     metrics: Object.fromEntries(Object.entries(metrics).filter(([, value]) => Number.isFinite(value))),
   };
+}
+
+/** Credit and terms pass from a model to those that are built on it. */
+export function joinNotes(own: string | undefined, parents: readonly StoredModel[]): string | undefined {
+  const inherited = parents.flatMap(({ name, notes }) =>
+    notes ? [`## Built on \`${name.replace(/[`\s]+/g, ' ')}\`\n\n${notes.replace(/^#/gm, '##')}`] : [],
+  );
+  return [own ?? [], ...new Set(inherited)].flat().join('\n\n') || undefined;
 }
 
 export function saltFor(corpusHash: string, seed: number): string {

@@ -23,6 +23,9 @@ export interface Recipe extends Partial<NeuralSettings> {
   encoder?: EncoderSettings;
   scorer?: ScorerSettings;
   members?: (Recipe | TrainedMember)[];
+  weights?: number[];
+  properNames?: 'kept' | 'dropped';
+  notes?: string;
   ensemble: number;
   calibration: CalibrationSettings;
 }
@@ -32,12 +35,26 @@ const NEURAL_KEYS = Object.keys(neuralRecipeShape) as (keyof NeuralSettings)[];
 const recipeShape = {
   name: z.string().min(1).max(200).default('model').describe("The model's name. By default, the file's."),
   description: z.string().max(2000).optional(),
+  notes: z
+    .string()
+    .max(20_000)
+    .optional()
+    .describe('Markdown for the model card, such as sources and terms. Models built on this one keep it.'),
+  properNames: z
+    .enum(['kept', 'dropped'])
+    .optional()
+    .describe('`dropped` keeps words that are written with a capital out of a stylometric model.'),
   normalisation: z
     .enum(NORMALISATIONS)
     .default('none')
     .describe('How text is rewritten before it is encoded.'),
   encoder: encoderSchema.optional(),
   scorer: scorerSchema.optional(),
+  weights: z
+    .array(z.number().positive())
+    .max(MAX_MEMBERS)
+    .optional()
+    .describe("The weights of the members' scores. By default they are fitted on dev."),
   ensemble: z
     .int()
     .min(1)
@@ -49,7 +66,7 @@ const recipeShape = {
 };
 
 const trainedMemberSchema = z.strictObject({
-  model: z.string().min(1).describe('A model folder, a run folder or hf:owner/name.'),
+  model: z.string().min(1).describe('A model folder, a run folder, general or hf:owner/name.'),
 });
 
 /** A union would report a slip in a member's recipe as "Invalid input". */
@@ -91,6 +108,24 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
   if (encoder && (encoder.kind === 'characters') !== (scorer?.kind === 'compression')) {
     yield ['scorer', 'the compression scorer and the characters encoder go only with each other'];
   }
+  if ((encoder?.kind === 'stylometric' && encoder.features === 'rates') !== (scorer?.kind === 'rates')) {
+    yield [
+      'scorer',
+      'the rates scorer and a stylometric encoder with features: rates go only with each other',
+    ];
+  }
+  if (recipe.weights && recipe.weights.length !== members?.length) {
+    yield ['weights', 'give one for each member of a fusion'];
+  }
+  if (recipe.properNames === 'dropped' && !isStylometric(recipe)) {
+    yield ['properNames', 'only the stylometric encoder can drop them'];
+  }
+  if (recipe.calibration.unseenDomains && isNeuralRecipe(recipe)) {
+    yield [
+      'calibration',
+      'unseenDomains fits the model once for each domain, so it is for recipes without a network',
+    ];
+  }
   if (recipe.calibration.answers === 'rescale' && scorer?.kind !== 'cosine') {
     yield ['calibration', 'answers: rescale is for the cosine scorer. Use band'];
   }
@@ -105,6 +140,12 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
       `has no effect on ${encoder ? `the ${encoder.kind} encoder` : 'a fusion. Set it in a member'}`,
     ];
   }
+}
+
+function isStylometric(recipe: Recipe | TrainedMember): boolean {
+  return (
+    !('model' in recipe) && (recipe.members?.every(isStylometric) ?? recipe.encoder?.kind === 'stylometric')
+  );
 }
 
 /** Whether the recipe, or one of its members, trains in epochs. */

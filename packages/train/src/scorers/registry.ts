@@ -1,6 +1,6 @@
 // The scorers that a recipe can name, and how each is fitted. `@parlance/models` loads them.
 import { InputError } from '@parlance/core';
-import { compressionShape } from '@parlance/models/internal';
+import { compressionShape, ratesShape } from '@parlance/models/internal';
 import { z } from 'zod';
 import { pluginPartSchema, schemasOf } from '../parts.js';
 import { fitCompressionScorer } from './compression.js';
@@ -31,6 +31,9 @@ export const SCORERS = {
     }
     return fitTwoCovarianceScorer(context.speakerVectors(settings.maxDocuments), settings, context);
   }),
+  rates: scorer(z.strictObject({ kind: z.literal('rates'), ...ratesShape }), ({ within, between }) => ({
+    settings: { within, between },
+  })),
   mlp: scorer(
     z.strictObject({
       kind: z.literal('mlp'),

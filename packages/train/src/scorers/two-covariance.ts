@@ -17,6 +17,11 @@ export const twoCovarianceSchema = z
   .strictObject({
     kind: z.literal('two-covariance'),
     ...twoCovarianceShape,
+    residualWeight: z
+      .number()
+      .min(0)
+      .optional()
+      .describe('Adds this times the cosine of what the principal axes leave out.'),
     dimensions: z.int().min(1).max(1000).default(100).describe('Principal axes that are kept.'),
     shrinkage: z
       .number()
@@ -28,13 +33,13 @@ export const twoCovarianceSchema = z
       .number()
       .min(0)
       .max(1)
-      .default(0)
+      .optional()
       .describe(
         'How far the covariance between speakers is drawn towards its diagonal on the principal axes.',
       ),
     robust: z
       .boolean()
-      .default(false)
+      .optional()
       .describe(
         'In fitting, weigh each text by 1 / its squared distance from the mean, and not by its length.',
       ),
@@ -90,7 +95,7 @@ export async function fitTwoCovarianceScorer(
         unitLength: settings.unitLength,
         lengthShare,
         residualShare,
-        residualWeight: settings.residualWeight,
+        residualWeight: settings.residualWeight ?? 0,
       },
       meanBrevity: lengthShare > 0 ? mean(brevities) : 0,
       meanResidual: principal.residual,
@@ -108,7 +113,7 @@ export async function fitTwoCovarianceScorer(
   };
 }
 
-function centreOf(vectors: readonly Float32Array[]): Float64Array {
+export function centreOf(vectors: readonly Float32Array[]): Float64Array {
   const centre = new Float64Array(vectors[0].length);
   for (const vector of vectors)
     for (let at = 0; at < centre.length; at++) centre[at] += vector[at] / vectors.length;
@@ -149,7 +154,7 @@ function diagonalise(
   points: Matrix,
   precisions: readonly number[],
   speakers: readonly string[],
-  { shrinkage, betweenShrinkage }: Settings,
+  { shrinkage, betweenShrinkage = 0 }: Settings,
 ): { rotation: Matrix; between: number[] } {
   const groups = [...groupBy(speakers.keys(), (row) => speakers[row]).values()];
   const freedom = points.rows - groups.length;

@@ -1,0 +1,58 @@
+// A stylometric model from a few dozen documents, with or without speakers. The two halves of a document have one
+// speaker, which shows the habits that last, and two voices of one recording have two, which shows those of the subject.
+import type { TaskOptions } from '@parlance/core';
+import { type Document, cropWords, memoryCorpus, spokenWords } from '@parlance/data';
+import { type StoredModel, openModel } from '@parlance/models';
+import { fitStylometricEncoder, stylometricEncoderSchema } from '../counting/stylometric.js';
+import { speakerKey } from '../data/vocabulary.js';
+import { plainScorer } from '../fit/fit-scorer.js';
+import { loadRecipe } from '../recipes/load.js';
+import { fitTwoCovarianceScorer, twoCovarianceSchema } from '../scorers/two-covariance.js';
+
+/** So few documents support few axes and rough weights. Most of the evidence is then in what the axes leave out. */
+const FOR_FEW_DOCUMENTS = {
+  'encoder.speakerPower': 0.4,
+  'scorer.dimensions': 16,
+  'scorer.residualWeight': 80,
+};
+
+export function halvesOf(utterances: readonly string[]): [string[], string[]] {
+  const { length } = spokenWords(utterances);
+  const middle = length >> 1;
+  return [cropWords(utterances, middle), cropWords(utterances, length - middle, middle)];
+}
+
+export async function fitOwnHabits(
+  documents: readonly Document[],
+  options: TaskOptions,
+): Promise<StoredModel> {
+  const halves = documents.flatMap((document) =>
+    halvesOf(document.utterances).map((utterances, half): Document => ({
+      id: `${half} ${document.id}`,
+      speaker: speakerKey(document),
+      conversation: `${half} ${document.conversation ?? document.id}`,
+      domain: document.domain,
+      split: 'train',
+      utterances,
+    })),
+  );
+  const corpus = memoryCorpus(halves);
+  const recipe = await loadRecipe('stylometric', { set: FOR_FEW_DOCUMENTS });
+  const encoder = await fitStylometricEncoder(
+    stylometricEncoderSchema.parse(recipe.encoder),
+    corpus,
+    options,
+  );
+  const outline = { name: 'own-habits', trimming: corpus.trimming, normalisation: 'none', encoder } as const;
+  const embedder = await openModel({ ...outline, scorer: plainScorer('cosine') });
+  const vectors = await embedder.embed(halves, { signal: options.signal, trimmed: true });
+  const examples = halves.map(({ speaker, domain }, index) => ({
+    speaker: speaker!,
+    domain,
+    vector: vectors[index],
+  }));
+  return {
+    ...outline,
+    scorer: await fitTwoCovarianceScorer(examples, twoCovarianceSchema.parse(recipe.scorer), options),
+  };
+}

@@ -1,0 +1,28 @@
+// Moves a model's idea of the average speaker to a new kind of speech. Otherwise all its texts seem to share a style.
+import { range } from '@parlance/core';
+import type { Model, StoredModel } from '@parlance/models';
+import { splitVector, unitLength } from '@parlance/models/internal';
+import { centreOf } from '../scorers/two-covariance.js';
+
+/** Only the two-covariance scorer has such an average. The calibration no longer holds, so it is left out. */
+export function recentred(model: Model, vectors: readonly Float32Array[]): StoredModel {
+  const stored = { ...model.stored, calibration: undefined, answers: undefined, familiar: undefined };
+  const { scorer } = stored;
+  if (stored.members) {
+    const dimensions = model.members.map(({ dimension }) => dimension);
+    const parts = vectors.map((vector) => splitVector(vector, dimensions));
+    const members = range(dimensions.length).map((index) =>
+      recentred(
+        model.members[index],
+        parts.map((own) => own[index]),
+      ),
+    );
+    return { ...stored, members };
+  }
+  if (scorer.kind !== 'two-covariance') return stored;
+  const values = Float32Array.from(centreOf(scorer.settings.unitLength ? vectors.map(unitLength) : vectors));
+  return {
+    ...stored,
+    scorer: { ...scorer, weights: { ...scorer.weights, mean: { shape: [values.length], values } } },
+  };
+}
