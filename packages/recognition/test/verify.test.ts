@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sigmoid } from '@parlance/core';
+import { relayout } from '@parlance/data';
 import { openModel } from '@parlance/models';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../../../tools/testing/index.js';
@@ -11,8 +12,13 @@ const { model } = await inventedModel();
 const [one, two, three] = documents
   .filter(({ speaker }) => speaker === 'speaker7')
   .map(({ utterances }) => utterances);
+// As a model of format 1 is: its ratio takes no account of the texts.
 const withRatio = (llr: number) =>
-  openModel({ ...model.stored, calibration: { ...model.stored.calibration!, scale: 0, offset: llr } });
+  openModel({
+    ...model.stored,
+    ...{ familiar: undefined, maxWords: undefined },
+    calibration: { ...model.stored.calibration!, conditions: undefined, scale: 0, offset: llr },
+  });
 
 describe('verify', () => {
   test("gives the model's ratio, and the probability by Bayes' rule", async () => {
@@ -49,9 +55,26 @@ describe('verify', () => {
     ['capital letters and punctuation', [two.map((line) => `Well, ${line}.`)]],
     ['cut into turns', [[two.join(' ')]]],
     ['calibrated on shorter texts', [two, three, two, three]],
+    ['as subtitles are', [relayout(two, 'cues')]],
     ['share whole passages', [one]],
-  ])('warns: %s', async (warning, right) => {
-    expect((await verify(model, [one], right)).warnings).toContainEqual(expect.stringContaining(warning));
+  ])('with a model of format 1, warns and does not decide: %s', async (warning, right) => {
+    const { warnings, decision, llr } = await verify(await withRatio(3), [one], right);
+    expect(warnings).toContainEqual(expect.stringContaining(warning));
+    expect([decision, llr]).toEqual(['undecided', 3]);
+  });
+
+  test('does not decide on a text in another script, even against itself', async () => {
+    const foreign = two.map((line) => line.replace(/\w+/g, 'да'));
+    for (const left of [one, foreign]) {
+      const { warnings, decision } = await verify(model, [left], [foreign]);
+      expect(warnings).toContainEqual(expect.stringContaining('another language'));
+      expect(decision).toBe('undecided');
+    }
+  });
+
+  test('says how much of a long text went unread', async () => {
+    const { warnings } = await verify(model, [one], Array(50).fill(two));
+    expect(warnings).toContainEqual(expect.stringMatching(/right text is longer .* went unread/));
   });
 
   test('warns of a ratio larger than the calibration trials can support', async () => {

@@ -39,7 +39,11 @@ describe('calibration', () => {
     const flipped = some.map((one) =>
       one.speakers.includes(speakers[0]) ? { ...one, same: !one.same } : one,
     );
-    const [before, after] = [crossFit(some, 0.5, 5), crossFit(flipped, 0.5, 5)];
+    const fitted = (rest) => {
+      const { weights, bias } = fitLikelihoodRatio(rest, 0.5);
+      return ({ scores }) => weights[0] * scores[0] + bias;
+    };
+    const [before, after] = [crossFit(some, 5, fitted), crossFit(flipped, 5, fitted)];
     expect(after[0]).toBe(before[0]);
     expect(mean(after)).not.toBe(mean(before));
   });
@@ -77,13 +81,13 @@ test("a fusion's score is the weighted sum of its members', and it survives savi
       },
       'tfidf',
     ],
+    weights: [0.5, 2],
   });
   await saveModel(stored, join(scratch, 'fusion'));
   const model = await loadModel(join(scratch, 'fusion'));
   const pair = documents.slice(0, 2);
   const parts = await Promise.all(model.members.map(async (member) => (await member.compare(...pair)).score));
-  const [first, second] = stored.scorer.settings.weights;
-  expect((await model.compare(...pair)).score).toBeCloseTo(first * parts[0] + second * parts[1], 6);
+  expect((await model.compare(...pair)).score).toBeCloseTo(0.5 * parts[0] + 2 * parts[1], 6);
   expect(await model.compare(...pair)).toEqual(await (await openModel(stored)).compare(...pair));
 });
 
