@@ -4,7 +4,7 @@ members:
   # Rare habits that both texts share. The principal axes also hold the kind of speech, so they count for little.
   - extends: stylometric
     name: rare-habits
-    scorer: { residualWeight: 400 }
+    scorer: { residualWeight: 320, residualExcess: true }
   # Edited transcripts leave these out, so they are listed and not learnt.
   - name: fillers
     encoder:

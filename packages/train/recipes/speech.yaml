@@ -1,6 +1,8 @@
-description: The recommended recipe for transcripts of speech. Stylometric and neural scores, fused on dev.
+description: The recommended recipe for transcripts of speech. Stylometric, neural and pre-trained scores, fused on dev.
 members:
   - stylometric
   - extends: adhominem-small
     normalisation: spoken
     sampler: { partners: 0 }
+  # For another language it gets no weight on dev, and is left out.
+  - model: general

@@ -22,10 +22,11 @@ export interface Geometry {
   rotation: Float32Array;
   between: Float32Array;
   residualWeight: number;
+  residualExcess?: boolean;
 }
 
 export function twoCovarianceEffects(geometry: Geometry, left: Side, right: Side): Float64Array {
-  const { axes, rotation, between, residualWeight } = geometry;
+  const { axes, rotation, between, residualWeight, residualExcess } = geometry;
   const size = rotation.length / between.length;
   const dimension = left.offset.length;
   const [p, q] = [left.precision, right.precision];
@@ -65,9 +66,10 @@ export function twoCovarianceEffects(geometry: Geometry, left: Side, right: Side
     shared[place] = x * dot(row, towardsLeft) + y * dot(row, towardsRight) + differing[place];
     if (!left.remainder || !right.remainder) continue;
     const [u, v] = [left.remainder.direction[place], right.remainder.direction[place]];
-    const [xs, ys] = [x / left.remainder.length, y / right.remainder.length];
-    shared[place] += (residualWeight * (xs + ys) * (u + v)) / 4;
-    differing[place] += (residualWeight * (xs - ys) * (u - v)) / 4;
+    const [xs, ys] = residualExcess ? [u, v] : [x / left.remainder.length, y / right.remainder.length];
+    const weight = residualWeight * (residualExcess ? Number(u > 0) + Number(v > 0) : 1);
+    shared[place] += (weight * (xs + ys) * (u + v)) / 4;
+    differing[place] += (weight * (xs - ys) * (u - v)) / 4;
   }
   const [forSame, against] = [shared, differing].map(withoutNegatives);
   return forSame.map((value, place) => value - against[place] + dot(squares[place], constantPerSquare));

@@ -16,6 +16,10 @@ export const twoCovarianceShape = {
   unitLength: z.boolean().default(false).describe('Scale each vector to length 1 first.'),
   lengthShare: share('1 / its length. It needs the stylometric encoder'),
   residualShare: share('its squared distance from the principal axes'),
+  residualExcess: z
+    .boolean()
+    .optional()
+    .describe('In what the axes leave out, ignore what both texts lack: any two of an unseen kind lack the same things.'),
 };
 const settingsSchema = z
   .object({
@@ -48,6 +52,16 @@ export function withoutDirections(vector: Float64Array, directions: Float32Array
     addRow(vector, directions, row, -dot(vector, directions.subarray(row * length, (row + 1) * length)));
   }
   return vector;
+}
+
+/** A dot product in which each place counts once for each vector that is positive there. */
+function sharedExcess(left: Float32Array, right: Float32Array): number {
+  let total = 0;
+  for (let at = 0; at < left.length; at++) {
+    // x + |x| is twice the positive part of x, and needs no branch.
+    total += (left[at] + Math.abs(left[at])) * right[at] + left[at] * (right[at] + Math.abs(right[at]));
+  }
+  return total / 2;
 }
 
 /** With no `residualWeight`, the exact log-likelihood ratio of one speaker against two. */
@@ -103,8 +117,9 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
   };
   const onAxes = (left: Evidence, right: Evidence): number =>
     together(left, right) - (left.alone + right.alone);
+  const likeness = settings.residualExcess ? sharedExcess : dot;
   const offAxes = (left: Evidence, right: Evidence): number =>
-    left.remainder && right.remainder ? settings.residualWeight * dot(left.remainder, right.remainder) : 0;
+    left.remainder && right.remainder ? settings.residualWeight * likeness(left.remainder, right.remainder) : 0;
   return {
     styleSpaces: [{ weight: 1, between, observe: (evidence) => evidence, onAxes, offAxes }],
     prepare(vector) {

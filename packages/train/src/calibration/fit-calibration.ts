@@ -23,10 +23,10 @@ const FEW_SPEAKERS = 10;
 const NOTICEABLE_SHIFT = 0.1;
 /** Cross-fitting repeats the whole fit many times, so each uses a sample. */
 const CROSS_FITTED_PAIRS = 3000;
-/** Chosen on the dev splits of seven kinds of English speech, with each as the home of a model for the others. */
-export const DOUBT: Conditions['doubt'] = { same: 1, different: 4, slope: 1.6 };
+/** Chosen on the dev splits of seven kinds of English speech, with three in turn as the home of a model for the others. */
+export const DOUBT: Conditions['doubt'] = { same: 0.8, different: 2.3, slope: 2.2 };
 /** A calibration that was tested on unseen kinds of speech holds further from the training data. */
-const DOUBT_ABROAD: Conditions['doubt'] = { same: 5, different: 8, slope: 0.6 };
+const DOUBT_ABROAD: Conditions['doubt'] = { same: 4, different: 6, slope: 1 };
 
 export const calibrationSchema = z.strictObject({
   prior: z
@@ -85,8 +85,10 @@ export function fitCalibration(
   const probes = evidence.probes.trials.flatMap(({ recut, ...probe }, index) =>
     recut ? [] : [{ ...probe, scores: [scores.probes[index]] }],
   );
+  // A few domains understate how far the next one may differ, so the log ratios are drawn in.
+  const caution = settings.unseenDomains ? familiar.length / (familiar.length + 1) : 1;
   const conditionsFrom = (observations: readonly SizedObservation[]): Conditions => ({
-    ...fitLengths(observations, prior),
+    ...fitLengths(observations, prior, caution),
     doubt: settings.unseenDomains ? DOUBT_ABROAD : DOUBT,
     layoutCues: layoutCuesOf(evidence, scores),
   });

@@ -15,9 +15,11 @@ export interface SizedObservation extends Observation {
   words: readonly [number, number];
 }
 
+/** Every log ratio is multiplied by `caution`. */
 export function fitLengths(
   observations: readonly SizedObservation[],
   prior: number,
+  caution: number,
 ): Pick<Conditions, 'lengths' | 'longest'> {
   const pairs = observations
     .filter(({ words }) => Math.min(...words) > MIN_WORDS)
@@ -48,8 +50,8 @@ export function fitLengths(
     if (Math.min(...counts) < 1) return [];
     const isAmple = Math.min(...counts) >= FEWEST_FOR_DRIFT;
     const fit = fitLikelihoodRatio(isAmple ? near : near.map((pair) => ({ ...pair, covariates: [] })), prior);
-    const [scale, drift = 0, imbalance = 0] = fit.weights;
-    return [{ size, scale, offset: fit.bias, drift, imbalance, positives, negatives }];
+    const [scale, drift = 0, imbalance = 0] = fit.weights.map((weight) => caution * weight);
+    return [{ size, scale, offset: caution * fit.bias, drift, imbalance, positives, negatives }];
   });
 
   const sizes = pairs
