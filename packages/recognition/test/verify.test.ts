@@ -55,12 +55,22 @@ describe('verify', () => {
     ['capital letters and punctuation', [two.map((line) => `Well, ${line}.`)]],
     ['cut into turns', [[two.join(' ')]]],
     ['calibrated on shorter texts', [two, three, two, three]],
-    ['as subtitles are', [relayout(two, 'cues')]],
     ['share whole passages', [one]],
   ])('with a model of format 1, warns and does not decide: %s', async (warning, right) => {
     const { warnings, decision, llr } = await verify(await withRatio(3), [one], right);
     expect(warnings).toContainEqual(expect.stringContaining(warning));
     expect([decision, llr]).toEqual(['undecided', 3]);
+  });
+
+  test('with a model of format 1 that was trained on turns, does not decide on subtitles', async () => {
+    const { stored } = await withRatio(3);
+    const text = { ...stored.training!.text, wordsPerUtterance: { low: 4, median: 7, high: 12 } };
+    const onTurns = await openModel({ ...stored, training: { ...stored.training!, text } });
+    expect((await verify(onTurns, [one], [two])).decision).toBe('same');
+    expect(await verify(onTurns, [one], [relayout(two, 'cues')])).toMatchObject({
+      decision: 'undecided',
+      warnings: [expect.stringContaining('as subtitles are')],
+    });
   });
 
   test('does not decide on a text in another script, even against itself', async () => {

@@ -1,16 +1,14 @@
 // parlance verify
 import { InputError, type TaskOptions, writeFileAtomic } from '@parlance/core';
-import { describeVerification, explanationPage, readRecordings, verify } from '@parlance/recognition';
+import { explanationPage, readRecordings, verify } from '@parlance/recognition';
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { checkOutputs, withModel } from '../inference.js';
 import type { verifySpec } from '../specs/verify.js';
+import { verificationText } from '../verification-text.js';
 
 type Arguments = ArgumentsOf<typeof verifySpec>;
 
 const SIDES = ['left', 'right'] as const;
-const GENERAL_ADVICE =
-  'The general model does not know your kind of speech. For a sharper answer, ingest 50 or more of your own ' +
-  'transcripts, with or without names, and run "parlance adapt".';
 
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
   const { explain, format, encoding, prior, threshold } = args;
@@ -48,13 +46,7 @@ export async function run(args: Arguments, task: TaskOptions): Promise<CommandRe
       );
       task.onMessage?.(`Wrote ${explain}.`);
     }
-    const { headline, facts, caveat } = describeVerification(result);
-    const lines = facts.map(([label, value]) => `  ${label.padEnd(18)}${value}`);
-    const advice = args.model === 'general' ? [GENERAL_ADVICE] : [];
-    return {
-      json: { ...result, explanation: explain },
-      text: [headline, ...lines, caveat, ...advice].join('\n'),
-    };
+    return { json: { ...result, explanation: explain }, text: verificationText(result, args.model) };
   });
 }
 

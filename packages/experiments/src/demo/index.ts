@@ -13,6 +13,7 @@ import {
 } from '@parlance/data';
 import type { Device } from '@parlance/engine';
 import { loadModel } from '@parlance/models';
+import { type Verification, verify } from '@parlance/recognition';
 import { loadRecipe, train } from '@parlance/train';
 import { type ModelEvaluation, evaluateModel } from '../evaluate/index.js';
 import { stateOfTheUnionPassages } from './passages.js';
@@ -35,6 +36,8 @@ export interface DemoResult {
   /** The test speakers, whom training never saw. */
   speakers: string[];
   evaluation: ModelEvaluation;
+  /** What the model that ships says of two passages by one test speaker. */
+  example?: { left: string; right: string; verification: Verification };
 }
 
 /** Trains a small AdHominem on State of the Union passages, and evaluates it on other presidents. */
@@ -56,10 +59,18 @@ export async function runDemo(options: DemoOptions): Promise<DemoResult> {
     const settings = { ...options, trials: trialsOf(corpus, 'test'), retrieval: false };
     const evaluation = await evaluateModel(model, corpus, settings).finally(() => model.dispose());
     const speakers = new Set(corpus.rowsIn('test').map((row) => corpus.entries[row].speaker!));
-    return { corpus: path, run, speakers: [...speakers], evaluation };
+    return { corpus: path, run, speakers: [...speakers], evaluation, example: await askGeneral(corpus, options) };
   } finally {
     await corpus.close();
   }
+}
+
+/** The first same-speaker trial, whatever the answer is. */
+async function askGeneral(corpus: Corpus, options: TaskOptions): Promise<DemoResult['example']> {
+  const { left, right } = trialsOf(corpus, 'test').find(({ same }) => same)!;
+  const [one, other] = await corpus.read([left, right].map((id) => corpus.rowOf(id)!));
+  const general = await loadModel('general');
+  return { left, right, verification: await verify(general, [one.utterances], [other.utterances], options) };
 }
 
 async function writePassages(path: string): Promise<void> {

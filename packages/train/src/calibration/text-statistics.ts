@@ -3,6 +3,7 @@ import { type TaskOptions, mean } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
 import type { TextStatistics } from '@parlance/models';
 import { profileText, wordsOf } from '@parlance/models/internal';
+import type { TermFilter } from '../data/proper-names.js';
 import { TermCounter, readBySpeaker, sampleSpeakers } from '../data/vocabulary.js';
 
 const SAMPLED_DOCUMENTS = 400;
@@ -12,7 +13,7 @@ const MIN_SPEAKERS = 3;
 export async function textStatistics(
   corpus: Corpus,
   rows: readonly number[],
-  options: TaskOptions,
+  options: TaskOptions & { isKept?: TermFilter },
 ): Promise<TextStatistics> {
   const counter = new TermCounter();
   const texts: string[][] = [];
@@ -25,7 +26,7 @@ export async function textStatistics(
     counter.add(document, document.utterances.flatMap(wordsOf));
     texts.push(document.utterances);
   }
-  const commonWords = counter.mostFrequent(COMMON_WORDS, MIN_SPEAKERS).map(({ term }) => term);
+  const commonWords = counter.mostFrequent(COMMON_WORDS, MIN_SPEAKERS).map(({ term }) => term).filter((term) => options.isKept?.(term) ?? true);
   const common = new Set(commonWords);
   const profiles = texts.map((utterances) => profileText(utterances, common));
   const spread = (
