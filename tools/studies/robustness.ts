@@ -42,7 +42,10 @@ for (let at = 0; at < paths.length; at += 2) {
     const llrs = answers.map(({ llr }) => llr!);
     const strangers = llrs.filter((_, index) => !same[index]);
     const figures = [
-      auc(answers.map(({ score }) => score), same),
+      auc(
+        answers.map(({ score }) => score),
+        same,
+      ),
       cllr(llrs, same),
       strangers.filter((llr) => llr >= Math.log(9)).length / strangers.length,
     ];
@@ -57,6 +60,7 @@ for (let at = 0; at < paths.length; at += 2) {
     report(`${layout} on both sides`, recut);
     report(`${layout} on one side`, recut, unchanged);
   }
-  for (const words of CROPS) report(`${words} words`, await sidesOf((utterances) => cropWords(utterances, words)));
+  for (const words of CROPS)
+    report(`${words} words`, await sidesOf((utterances) => cropWords(utterances, words)));
 }
 await model.dispose();

@@ -12,7 +12,9 @@ import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
 const GENERAL = fileURLToPath(new URL('../../models/general', import.meta.url));
 const cwd = scratchFolder();
 const documents = inventedCorpus({ speakers: 12, calls: 3, utterances: 30 });
-documents.slice(0, 2).forEach(({ utterances }, at) => writeFileSync(join(cwd, `${at}.txt`), utterances.join('\n')));
+documents
+  .slice(0, 2)
+  .forEach(({ utterances }, at) => writeFileSync(join(cwd, `${at}.txt`), utterances.join('\n')));
 
 test('it is small, and is what its recipe describes', async () => {
   const files = readdirSync(GENERAL, { recursive: true }).map((file) => statSync(join(GENERAL, file)).size);
@@ -23,19 +25,31 @@ test('it is small, and is what its recipe describes', async () => {
 });
 
 test('verify answers with it by default, and says how to do better', async () => {
-  const { code, stdout } = await runCli(['verify', '0.txt', '1.txt'], { cwd, env: { PARLANCE_CACHE: join(cwd, 'empty') } });
+  const { code, stdout } = await runCli(['verify', '0.txt', '1.txt'], {
+    cwd,
+    env: { PARLANCE_CACHE: join(cwd, 'empty') },
+  });
   expect(code).toBe(0);
   expect(stdout).toMatch(/Likelihood ratio[^]*parlance adapt/);
 });
 
 test('adapt needs no labels, says how far to trust it, and replaces nothing', async () => {
-  const lines = documents.map(({ id, conversation, utterances }) => JSON.stringify({ id, conversation, utterances }));
+  const lines = documents.map(({ id, conversation, utterances }) =>
+    JSON.stringify({ id, conversation, utterances }),
+  );
   writeFileSync(join(cwd, 'calls.jsonl'), lines.join('\n'));
   await cliJson(['ingest', 'calls.jsonl', '--out', 'calls.arrow'], { cwd });
   const command = ['adapt', '--corpus', 'calls.arrow', '--out', 'adapted'];
-  expect((await runCli(command, { cwd })).stdout).toMatch(/36 documents, without speaker labels[^]*cannot be measured/);
-  expect(await runCli(command, { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining('--force') });
-  expect((await cliJson(['verify', '--model', 'adapted', '0.txt', '1.txt'], { cwd })).decision).not.toBe('same');
+  expect((await runCli(command, { cwd })).stdout).toMatch(
+    /36 documents, without speaker labels[^]*cannot be measured/,
+  );
+  expect(await runCli(command, { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--force'),
+  });
+  expect((await cliJson(['verify', '--model', 'adapted', '0.txt', '1.txt'], { cwd })).decision).not.toBe(
+    'same',
+  );
 });
 
 describe.skipIf(!TEST_DATA)('on real text', () => {
@@ -43,7 +57,9 @@ describe.skipIf(!TEST_DATA)('on real text', () => {
 
   test('subtitles get the ratio that the same words get as turns', async () => {
     const [cues, turns] = await Promise.all(
-      ['srt', 'txt'].map((kind) => cliJson(['verify', `recut/a.${kind}`, `recut/b.${kind}`], { cwd: inputs })),
+      ['srt', 'txt'].map((kind) =>
+        cliJson(['verify', `recut/a.${kind}`, `recut/b.${kind}`], { cwd: inputs }),
+      ),
     );
     expect(cues.llr).toBe(turns.llr);
     expect(cues.decision).not.toBe('same');
@@ -57,11 +73,17 @@ describe.skipIf(!TEST_DATA)('on real text', () => {
 
   test('it tells telephone speakers apart, though it never heard one', async () => {
     const switchboard = join(TEST_DATA, 'switchboard');
-    await cliJson(['ingest', join(switchboard, 'lowercase.jsonl.gz'), '--skip-utterances', '5', '--out', 'swb.arrow'], { cwd });
+    await cliJson(
+      ['ingest', join(switchboard, 'lowercase.jsonl.gz'), '--skip-utterances', '5', '--out', 'swb.arrow'],
+      { cwd },
+    );
     const trials = join(switchboard, 'trials-dev.csv');
-    await cliJson(['score', '--model', 'general', '--corpus', 'swb.arrow', '--trials', trials, '--out', 'scores.csv'], { cwd });
+    await cliJson(
+      ['score', '--model', 'general', '--corpus', 'swb.arrow', '--trials', trials, '--out', 'scores.csv'],
+      { cwd },
+    );
     const { levels } = await cliJson(['evaluate', '--scores', 'scores.csv'], { cwd });
-    expect(levels[0].auc.value).toBeGreaterThan(0.82);
-    expect(levels[0].cllr.value).toBeLessThan(0.9);
+    expect(levels[0].auc.estimate).toBeGreaterThan(0.82);
+    expect(levels[0].cllr.estimate).toBeLessThan(0.9);
   });
 });

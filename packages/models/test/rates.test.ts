@@ -1,7 +1,12 @@
 import { expect, test } from 'vitest';
 import { loadRatesScorer } from '../src/scorers/rates.js';
 
-const scorer = loadRatesScorer({ kind: 'rates', settings: { within: 0.1, between: 0.4 }, weights: {}, files: {} });
+const scorer = loadRatesScorer({
+  kind: 'rates',
+  settings: { within: 0.1, between: 0.4 },
+  weights: {},
+  files: {},
+});
 
 test("the score is a ratio of Student's t densities", () => {
   // With s = (1/400 + 1/100) / 4, d = a - b and r = ((a + b) / 2)², SciPy gives this for each pair of roots a and b:

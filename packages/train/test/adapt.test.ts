@@ -13,11 +13,18 @@ const scratch = scratchFolder();
 const own = inventedCorpus({ speakers: 20, calls: 3, utterances: 30 });
 const unlabelled = own.map((document) => ({ ...document, speaker: undefined }));
 const newcomers = memoryCorpus(
-  inventedCorpus({ speakers: 30, utterances: 30, seed: 2 }).map((one) => ({ ...one, speaker: `new ${one.speaker}` })),
+  inventedCorpus({ speakers: 30, utterances: 30, seed: 2 }).map((one) => ({
+    ...one,
+    speaker: `new ${one.speaker}`,
+  })),
 );
 
 async function measure(stored) {
-  const scored = await scoreTrials(await openModel(stored), newcomers, makeTrials(newcomers, { levels: ['base'] }));
+  const scored = await scoreTrials(
+    await openModel(stored),
+    newcomers,
+    makeTrials(newcomers, { levels: ['base'] }),
+  );
   const [scores, llrs, same] = ['score', 'llr', 'same'].map((name) => scored.map((trial) => trial[name]));
   const falseMatches = mean(llrs.filter((_, at) => !same[at]).map((llr) => Number(llr >= Math.log(9))));
   return { auc: auc(scores, same), cllr: cllr(llrs, same), falseMatches, largest: Math.max(...llrs) };
@@ -57,7 +64,9 @@ describe('adapt', () => {
   });
 
   test('never reads the test split, and gives the same model each time', async () => {
-    const corpus = memoryCorpus(unlabelled.map((one, row) => ({ ...one, split: row < 30 ? 'train' : 'test' })));
+    const corpus = memoryCorpus(
+      unlabelled.map((one, row) => ({ ...one, split: row < 30 ? 'train' : 'test' })),
+    );
     const read = new Set();
     const watched = indexedCorpus('watched', corpus.trimming, corpus.entries, {
       read: (rows) => (rows.forEach((row) => read.add(corpus.entries[row].split)), corpus.read(rows)),
@@ -78,14 +87,21 @@ test('the calibration puts even odds halfway between the strangers and one speak
   const random = new Random(1);
   const pairs = (kind, count, centre) =>
     range(count).map(() => ({ kind, isWhole: true, words: [625, 625], score: centre + 3 * random.normal() }));
-  const { lengths } = fitSeparation([...pairs('strangers', 4000, 10), ...pairs('same', 4000, 16), ...pairs('halves', 50, 20)], 1000);
+  const { lengths } = fitSeparation(
+    [...pairs('strangers', 4000, 10), ...pairs('same', 4000, 16), ...pairs('halves', 50, 20)],
+    1000,
+  );
   expect(-lengths[0].offset / lengths[0].scale).toBeCloseTo(13, 0);
 });
 
 describe('a model for unseen kinds of speech', () => {
   const domains = ['a', 'b', 'c'].flatMap((domain, seed) =>
     inventedCorpus({ speakers: 16, calls: 3, utterances: 12, seed }).map((one) => ({
-      ...{ id: `${domain} ${one.id}`, speaker: `${domain} ${one.speaker}`, conversation: `${domain} ${one.conversation}` },
+      ...{
+        id: `${domain} ${one.id}`,
+        speaker: `${domain} ${one.speaker}`,
+        conversation: `${domain} ${one.conversation}`,
+      },
       domain,
       utterances: [...one.utterances, 'Well I said so to Marguerite, and Marguerite said well.'],
     })),
@@ -104,6 +120,8 @@ describe('a model for unseen kinds of speech', () => {
   });
 
   test('needs several domains', async () => {
-    await expect(fitModel(await loadRecipe('general'), { corpus: memoryCorpus(own) })).rejects.toThrow('two domains');
+    await expect(fitModel(await loadRecipe('general'), { corpus: memoryCorpus(own) })).rejects.toThrow(
+      'two domains',
+    );
   });
 });

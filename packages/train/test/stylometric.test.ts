@@ -176,9 +176,9 @@ describe('the stylometric recipe', async () => {
   test('names the habit that sets two texts apart', async () => {
     const without = one.utterances.map((text) => text.replaceAll('anyway', ''));
     const withHabit = without.map((text) => `anyway ${text} anyway`);
-    const against = (await model.explain(without, withHabit)).filter(({ view }) => view !== 'remainder').toSorted(
-      (a, b) => a.contribution - b.contribution,
-    );
+    const against = (await model.explain(without, withHabit))
+      .filter(({ view }) => view !== 'remainder')
+      .toSorted((a, b) => a.contribution - b.contribution);
     expect(against[0].feature).toMatch(/any|way/);
     expect(
       against.find(({ view, feature }) => view === 'words' && feature === 'anyway').contribution,

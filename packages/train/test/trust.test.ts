@@ -1,7 +1,15 @@
 // A ratio claims only what was tested: in any layout, at any length, on any kind of text.
 import { join } from 'node:path';
 import { Random, mean, range, sum } from '@parlance/core';
-import { LAYOUTS, assignSplits, cropWords, makeTrials, memoryCorpus, relayout, withSplits } from '@parlance/data';
+import {
+  LAYOUTS,
+  assignSplits,
+  cropWords,
+  makeTrials,
+  memoryCorpus,
+  relayout,
+  withSplits,
+} from '@parlance/data';
 import { cllr } from '@parlance/eval';
 import { openModel, saveModel } from '@parlance/models';
 import { describe, expect, test } from 'vitest';
@@ -21,9 +29,12 @@ const same = trials.map((trial) => trial.same);
 const textOf = (id) => documents[corpus.rowOf(id)].utterances;
 const ratios = (by, rewrite, rewriteRight = rewrite) =>
   Promise.all(
-    trials.map(async ({ left, right }) => (await by.compare(rewrite(textOf(left)), rewriteRight(textOf(right)))).llr),
+    trials.map(
+      async ({ left, right }) => (await by.compare(rewrite(textOf(left)), rewriteRight(textOf(right)))).llr,
+    ),
   );
-const falseMatches = (llrs) => mean(llrs.filter((_, at) => !same[at]).map((llr) => Number(llr >= Math.log(9))));
+const falseMatches = (llrs) =>
+  mean(llrs.filter((_, at) => !same[at]).map((llr) => Number(llr >= Math.log(9))));
 const unchanged = (lines) => lines;
 const asTrained = await ratios(model, unchanged);
 const [one, other] = [trials[0].left, trials[0].right].map(textOf);
@@ -56,7 +67,9 @@ describe('length', () => {
       utterances: row % 3 ? document.utterances : cropWords(document.utterances, 2),
     }));
     const lopsided = await fit('stylometric', memoryCorpus(mumbled));
-    expect((await lopsided.compare(['Yeah, I mean, I think so.'], ['Yeah, I mean, sounds good, I think.'])).llr).toBe(0);
+    expect(
+      (await lopsided.compare(['Yeah, I mean, I think so.'], ['Yeah, I mean, sounds good, I think.'])).llr,
+    ).toBe(0);
   });
 
   test.each([12, 30, 60, 150])('texts cut to %d words get honest ratios', async (words) => {
@@ -69,13 +82,26 @@ describe('length', () => {
   test('a very long text is read in passages from all of it, and the rest is counted', async () => {
     const long = range(200).flatMap(() => one);
     expect(model.unreadWords(long)).toBe(200 * one.join(' ').split(' ').length - model.stored.maxWords);
-    expect(model.prepareText([...long, ...range(200).flatMap(() => one.map((line) => line.replace(/\w+/g, 'zebra')))]).utterances.join(' ')).toContain('zebra');
+    expect(
+      model
+        .prepareText([...long, ...range(200).flatMap(() => one.map((line) => line.replace(/\w+/g, 'zebra')))])
+        .utterances.join(' '),
+    ).toContain('zebra');
   });
 });
 
 describe('strange texts', () => {
   const random = new Random(3);
-  const babble = (letters) => range(30).map(() => range(8).map(() => range(4).map(() => random.pick([...letters])).join('')).join(' '));
+  const babble = (letters) =>
+    range(30).map(() =>
+      range(8)
+        .map(() =>
+          range(4)
+            .map(() => random.pick([...letters]))
+            .join(''),
+        )
+        .join(' '),
+    );
   const crowd = (start) => documents.slice(start, start + 40).flatMap(({ utterances }) => utterances);
   test.each([
     ['two other scripts', babble('αβγδεζηθ'), babble('абвгдежз')],
@@ -87,7 +113,8 @@ describe('strange texts', () => {
   });
 
   test('another kind of speech costs no more than saying nothing', async () => {
-    const reversed = (lines) => lines.map((line) => line.replace(/\w{4,}/g, (word) => [...word].reverse().join('')));
+    const reversed = (lines) =>
+      lines.map((line) => line.replace(/\w{4,}/g, (word) => [...word].reverse().join('')));
     const llrs = await ratios(model, reversed);
     expect(cllr(llrs, same)).toBeLessThan(1.02);
     expect(falseMatches(llrs)).toBe(0);
@@ -102,8 +129,14 @@ test('no ratio is larger than the calibration trials could have contradicted', (
 
 test('a model remembers the speakers of its ancestors', async () => {
   await saveModel(model.stored, join(scratch, 'parent'));
-  const others = inventedCorpus({ speakers: 20, seed: 2 }).map((document) => ({ ...document, speaker: `new ${document.speaker}` }));
-  const child = await fit({ encoder: { kind: 'model', source: join(scratch, 'parent') } }, memoryCorpus(others));
+  const others = inventedCorpus({ speakers: 20, seed: 2 }).map((document) => ({
+    ...document,
+    speaker: `new ${document.speaker}`,
+  }));
+  const child = await fit(
+    { encoder: { kind: 'model', source: join(scratch, 'parent') } },
+    memoryCorpus(others),
+  );
   const [trained, tested] = ['train', 'test'].map((split) => corpus.entries[corpus.rowsIn(split)[0]].speaker);
   expect(child.seenSpeakers([trained, tested])).toEqual([trained]);
 });

@@ -59,7 +59,13 @@ export async function runDemo(options: DemoOptions): Promise<DemoResult> {
     const settings = { ...options, trials: trialsOf(corpus, 'test'), retrieval: false };
     const evaluation = await evaluateModel(model, corpus, settings).finally(() => model.dispose());
     const speakers = new Set(corpus.rowsIn('test').map((row) => corpus.entries[row].speaker!));
-    return { corpus: path, run, speakers: [...speakers], evaluation, example: await askGeneral(corpus, options) };
+    return {
+      corpus: path,
+      run,
+      speakers: [...speakers],
+      evaluation,
+      example: await askGeneral(corpus, options),
+    };
   } finally {
     await corpus.close();
   }

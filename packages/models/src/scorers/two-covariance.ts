@@ -19,7 +19,9 @@ export const twoCovarianceShape = {
   residualExcess: z
     .boolean()
     .optional()
-    .describe('In what the axes leave out, ignore what both texts lack: any two of an unseen kind lack the same things.'),
+    .describe(
+      'In what the axes leave out, ignore what both texts lack: any two of an unseen kind lack the same things.',
+    ),
 };
 const settingsSchema = z
   .object({
@@ -119,7 +121,9 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
     together(left, right) - (left.alone + right.alone);
   const likeness = settings.residualExcess ? sharedExcess : dot;
   const offAxes = (left: Evidence, right: Evidence): number =>
-    left.remainder && right.remainder ? settings.residualWeight * likeness(left.remainder, right.remainder) : 0;
+    left.remainder && right.remainder
+      ? settings.residualWeight * likeness(left.remainder, right.remainder)
+      : 0;
   return {
     styleSpaces: [{ weight: 1, between, observe: (evidence) => evidence, onAxes, offAxes }],
     prepare(vector) {

@@ -55,7 +55,10 @@ export async function adapt(corpus: Corpus, options: AdaptOptions = {}): Promise
     const speech = await loadRecipe('speech');
     const members = speech.members!.map((member) => ('model' in member ? { model: source } : member));
     // No test split is set aside, since nothing here would read it.
-    const split = withSplits(corpus, corpus.entries.map((entry) => entry.split ?? 'train'));
+    const split = withSplits(
+      corpus,
+      corpus.entries.map((entry) => entry.split ?? 'train'),
+    );
     const model = await fitModel({ ...speech, name: 'adapted', members }, { ...options, corpus: split });
     const { documents, metrics } = model.training!;
     return { model, method: 'trained', documents, speakers: recurringSpeakers(entries), metrics };

@@ -59,7 +59,10 @@ export async function heldOutPairs(
     const models: Model[] = [];
     try {
       for (const stored of fitted) models.push(await openModel(stored, options));
-      const probed = groups.flatMap((group) => group.slice(0, PROBED_A_GROUP)).slice(0, PROBED_A_FOLD).map((index) => documents[index]);
+      const probed = groups
+        .flatMap((group) => group.slice(0, PROBED_A_GROUP))
+        .slice(0, PROBED_A_FOLD)
+        .map((index) => documents[index]);
       pairs.push(...(await scorePairs(probed, models, random, quiet)));
     } finally {
       for (const model of models) await model.dispose();

@@ -26,7 +26,10 @@ export async function textStatistics(
     counter.add(document, document.utterances.flatMap(wordsOf));
     texts.push(document.utterances);
   }
-  const commonWords = counter.mostFrequent(COMMON_WORDS, MIN_SPEAKERS).map(({ term }) => term).filter((term) => options.isKept?.(term) ?? true);
+  const commonWords = counter
+    .mostFrequent(COMMON_WORDS, MIN_SPEAKERS)
+    .map(({ term }) => term)
+    .filter((term) => options.isKept?.(term) ?? true);
   const common = new Set(commonWords);
   const profiles = texts.map((utterances) => profileText(utterances, common));
   const spread = (

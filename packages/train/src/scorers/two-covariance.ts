@@ -96,7 +96,7 @@ export async function fitTwoCovarianceScorer(
         lengthShare,
         residualShare,
         residualWeight: settings.residualWeight ?? 0,
- residualExcess: settings.residualExcess,
+        residualExcess: settings.residualExcess,
       },
       meanBrevity: lengthShare > 0 ? mean(brevities) : 0,
       meanResidual: principal.residual,
