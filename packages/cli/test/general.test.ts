@@ -83,7 +83,7 @@ describe.skipIf(!TEST_DATA)('on real text', () => {
       { cwd },
     );
     const { levels } = await cliJson(['evaluate', '--scores', 'scores.csv'], { cwd });
-    expect(levels[0].auc.estimate).toBeGreaterThan(0.82);
-    expect(levels[0].cllr.estimate).toBeLessThan(0.9);
+    expect(levels[0].auc).toBeGreaterThan(0.82);
+    expect(levels[0].cllr).toBeLessThan(0.9);
   });
 });
