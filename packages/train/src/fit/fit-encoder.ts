@@ -7,6 +7,7 @@ import { fitNeuralEncoder } from '../neural/fit.js';
 import { refuseChangedPlugins } from '../neural/plugin-record.js';
 import type { TrainedParts } from '../neural/selection.js';
 import { openFitted } from '../neural/trained-encoders.js';
+import { withUnlabelled } from '../neural/unlabelled.js';
 import { type EncoderSettings, isNeuralEncoder } from '../recipes/parts.js';
 import type { NeuralSettings, Recipe } from '../recipes/schema.js';
 import { fitScorer, plainScorer } from './fit-scorer.js';
@@ -28,10 +29,13 @@ export async function fitEncoder(
     return fitter.fit(settings, { ...context, corpus }, normalisation);
   }
   await refuseChangedPlugins(plugins, context);
-  return fitNeuralEncoder(
-    { ...(recipe as NeuralSettings), encoder: settings },
-    { ...context, corpus, devTrials: context.dev.trials, fitScorer: scorerFitter(recipe, context) },
-  );
+  const neural = { ...(recipe as NeuralSettings), encoder: settings };
+  return fitNeuralEncoder(neural, {
+    ...context,
+    corpus: withUnlabelled(corpus, neural, context),
+    devTrials: context.dev.trials,
+    fitScorer: scorerFitter(recipe, context),
+  });
 }
 
 /** Epochs are compared by the scorer that the model will have, so that is fitted at each evaluation. */

@@ -19,6 +19,7 @@ import { Objective } from './objective.js';
 import { createSampler } from './samplers.js';
 import type { NeuralRecipe } from './schema.js';
 import { Trainer, type TrainerOptions } from './trainer.js';
+import { takesUnlabelled } from './unlabelled.js';
 
 export interface AssemblyOptions extends NetworkOptions, Pick<CompileOptions, 'onTrace'> {
   device?: Device;
@@ -47,10 +48,9 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
   const { corpus, seed, device = 'cpu', onTrace } = options;
   const { training } = recipe;
   const lossSettings = lossSettingsFor(recipe.losses, recipe.sampler.kind);
-  const takesUnlabelled = 'unlabelled' in recipe.sampler && recipe.sampler.unlabelled;
   const rows = corpus
     .rowsIn('train')
-    .filter((row) => takesUnlabelled || corpus.entries[row].speaker !== undefined);
+    .filter((row) => takesUnlabelled(recipe) || corpus.entries[row].speaker !== undefined);
   if (rows.length === 0) throw new InputError(`${corpus.name} has no training documents with a speaker.`);
   const plugins = await loadPlugins(recipe.plugins);
   const engine = await loadEngine(options);
