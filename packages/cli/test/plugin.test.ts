@@ -32,6 +32,7 @@ beforeAll(async () => {
 test('the manual shows the file as it is, in about 60 lines', () => {
   const [source, manual] = [plugin, 'docs/plugins.md'].map((path) => readFileSync(path, 'utf8'));
   expect(manual).toContain(`\`\`\`ts\n${source}\`\`\``);
+  expect(manual).toContain(`\`\`\`yaml\n${readFileSync(recipe, 'utf8')}\`\`\``);
   expect(source.trim().split('\n').length).toBeLessThanOrEqual(65);
 });
 
@@ -59,15 +60,10 @@ test('a sweep varies its settings, and needs no ONNX Runtime', async () => {
     'recipe: convolution.yaml\ncorpus: corpus.arrow\ngrid: {encoder.settings.words: [1, 100]}',
   );
   const set = [...SMALL, 'training.epochs=2'].flatMap((line) => ['--set', line]);
-  const { bestRecipe } = await cliJson([
-    'sweep',
-    config,
-    '--out',
-    join(root, 'sweep'),
-    '--jobs=1',
-    '--threads=1',
-    ...set,
-  ]);
+  const { bestRecipe } = await cliJson(
+    ['sweep', config, '--out', join(root, 'sweep'), '--jobs=1', '--threads=1', ...set],
+    { env: { PARLANCE_ONNXRUNTIME: join(root, 'missing') } },
+  );
   expect((await loadRecipe(bestRecipe)).encoder).toMatchObject({ settings: { words: 100 } });
 });
 
@@ -80,7 +76,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np, onnxruntime
 session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
 words = json.loads(session.get_modelmeta().custom_metadata_map["words.json"])
-texts = [[word for line in text for word in [*line.split(), "¶"]] for text in json.load(sys.stdin)]
+texts = [[*" ".join(text).split(), "¶"] for text in json.load(sys.stdin)]  # Normalised, each is one line.
 ids = np.zeros((len(texts), max(map(len, texts))), np.int32)
 mask = np.zeros(ids.shape, np.float32)
 for row, text in enumerate(texts):

@@ -22,7 +22,12 @@ models:
     label: Stylometric
     recipe: stylometric
     experiments: [out-of-the-box]
-  adhominem: { label: AdHominem, recipe: adhominem-small, trainOn: transcribed }
+  # The paper asks what the transcription style does to a model, so this one must see it.
+  adhominem:
+    label: AdHominem
+    recipe: adhominem-small
+    set: { normalisation: none }
+    trainOn: transcribed
   sbert:
     label: SBERT
     model: hf:sentence-transformers/all-MiniLM-L12-v2

@@ -1,4 +1,6 @@
 description: A small AdHominem for a processor and a corpus of a few hundred speakers.
+# Line breaks, case and punctuation are the transcriber's, so the network never sees them.
+normalisation: spoken
 encoder:
   kind: adhominem
   words: 500
