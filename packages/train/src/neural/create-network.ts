@@ -17,7 +17,7 @@ import { type Plugins, pluginPart } from '../parts.js';
 import { augmented } from './augment.js';
 import type { Network } from './network.js';
 import type { NeuralRecipe } from './schema.js';
-import { inherit, startingEncoder } from './warm-start.js';
+import { inherit, startingEncoder, warnOfOtherNormalisation } from './warm-start.js';
 
 export interface NetworkOptions extends TaskOptions {
   /** Already normalised. Only its `train` split is learned from. */
@@ -79,6 +79,7 @@ export async function createNetwork(
     from: from === undefined ? undefined : startingEncoder(await readParent(from), from, encoder, fits),
     readEncoder: async (source) => startingEncoder(await readParent(source), source),
   };
+  if (context.from) warnOfOtherNormalisation(parents[0], context.from, recipe.normalisation, task);
   const fresh = await definition.initialise(settings, context);
   const start = context.from && !fresh.isInherited ? inherit(fresh, context.from, task) : fresh;
   const { weights, files = {} } = start;

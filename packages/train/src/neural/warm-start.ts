@@ -1,6 +1,7 @@
 // Starting from a trained model, for an encoder that has no way of its own to do so.
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, type TaskOptions } from '@parlance/core';
+import type { Normalisation } from '@parlance/data';
 import type { TensorData } from '@parlance/engine';
 import type { StoredModel, StoredPart } from '@parlance/models';
 import type { Start } from '@parlance/models/plugin';
@@ -25,6 +26,21 @@ export function startingEncoder(
   const kinds = encoders.map(({ kind, settings }) => nameOf({ kind, name: settings.name })).join(', ');
   throw new InputError(
     `The recipe's encoder is ${nameOf(wanted)}, so it cannot start from ${source}, which has ${kinds}.`,
+  );
+}
+
+/** Starting from such a model is allowed, but much of what it learned may then be lost. */
+export function warnOfOtherNormalisation(
+  model: StoredModel,
+  encoder: StoredPart,
+  wanted: Normalisation = 'none',
+  task: TaskOptions = {},
+): void {
+  for (const member of model.members ?? []) warnOfOtherNormalisation(member, encoder, wanted, task);
+  if (model.encoder !== encoder || !model.training || model.normalisation === wanted) return;
+  task.onWarning?.(
+    `${model.name} was trained with the normalisation ${model.normalisation}, and this recipe has ${wanted}. ` +
+      `To go on from the same kind of text, set normalisation=${model.normalisation}.`,
   );
 }
 

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { memoryCorpus } from '@parlance/data';
 import { openModel, saveModel } from '@parlance/models';
+import { fitModel } from '@parlance/train';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../../../../tools/testing/index.js';
 import { largestGap } from '../arrays.js';
-import { CONVOLUTION, RUNTIME, asModel, corpus, documents, fitTiny, tiny } from './tiny.js';
+import { CONVOLUTION, RUNTIME, asModel, corpus, documents, fitTiny, tiny, tinyRecipe } from './tiny.js';
 
 const scratch = scratchFolder();
 const plugins = [CONVOLUTION];
@@ -16,6 +17,7 @@ const other = memoryCorpus(
     utterances: document.utterances.map((text) => text.replaceAll('yeah', 'zwölf')),
   })),
 );
+const SPOKEN = { normalisation: 'spoken', 'training.epochs': 0 };
 const ONE_EPOCH = { 'training.epochs': 1, 'sampler.speakers': 16, 'training.mode': 'eager' };
 
 async function vectorOf(encoder, utterances) {
@@ -92,6 +94,17 @@ test.each([
   [{ 'training.freeze': ['words', 'convolution', 'head'] }, /no weight of the encoder to train/],
 ])('%j is refused with the cause', async (set, message) => {
   await expect(tiny('convolution', set, { from: join(scratch, 'convolution') })).rejects.toThrow(message);
+});
+
+test('starting from a model that read its text in another form gets a warning', async () => {
+  const from = join(scratch, 'spoken');
+  await saveModel(await fitModel(await tinyRecipe('convolution', SPOKEN), { corpus, ...RUNTIME }), from);
+  const warnings = [];
+  const options = { from, onWarning: (text) => warnings.push(text) };
+  await tiny('convolution', SPOKEN, options);
+  expect(warnings).toEqual([]);
+  await tiny('convolution', {}, options);
+  expect(warnings).toEqual([expect.stringContaining('set normalisation=spoken')]);
 });
 
 test('a backbone is a parent too', async () => {
