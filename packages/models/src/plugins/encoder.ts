@@ -11,7 +11,7 @@ import {
   outputProblems,
   startProblems,
 } from './contract.js';
-import { withPluginLines } from './errors.js';
+import { withPluginLines, withUnknownNames } from './errors.js';
 import { type FoundPart, type PluginOptions, findStoredPart } from './find.js';
 
 /** Of different lengths, so that the first is padded. */
@@ -56,7 +56,7 @@ export function guardedEncoder({ part, plugin }: FoundPart<NetworkEncoder>): Net
           return arrays;
         },
         forward(pass) {
-          const result = forward(pass);
+          const result = withUnknownNames(pass, forward);
           refuse(outputProblems(network, result));
           return result;
         },

@@ -2,6 +2,7 @@
 import { relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, ParlanceError } from '@parlance/core';
+import type { Pass } from '@parlance/engine/network';
 import type { LoadedPlugin } from './load.js';
 
 /** TensorFlow.js's own frames would fill the usual ten. */
@@ -27,6 +28,29 @@ export function withPluginLines<Args extends unknown[], Result>(
       Error.stackTraceLimit = stackTraceLimit;
     }
   };
+}
+
+/** Runs `forward`. If that fails after it has read a weight or an input that does not exist, the error says which. */
+export function withUnknownNames<Result>(pass: Pass, forward: (pass: Pass) => Result): Result {
+  let hint: string | undefined;
+  const watched = <Named extends object>(what: string, named: Named): Named =>
+    new Proxy(named, {
+      get(target, name) {
+        if (typeof name === 'string' && !(name in target))
+          hint = `There is no ${what} "${name}". There are: ${Object.keys(target).join(', ')}.`;
+        return Reflect.get(target, name);
+      },
+    });
+  try {
+    return forward({
+      ...pass,
+      weights: watched('weight', pass.weights),
+      inputs: watched('input', pass.inputs),
+    });
+  } catch (error) {
+    if (!hint || !(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message}\n${hint}`, { cause: error });
+  }
 }
 
 function located({ files }: LoadedPlugin<unknown>, error: unknown): unknown {

@@ -68,6 +68,7 @@ describe('a model holds to the code that it was trained with', async () => {
 test.each([
   ['a shape', 'glorot([size, size]', 'glorot([2 * size, size]', 'return ops.dense(', 'cannot be multiplied'],
   ['its text handling', 'rows.get(word)', 'rows.fetch(word)', 'rows.get(word)', 'not a function'],
+  ['a name', "weights['head.bias']", 'weights.bais', 'return ops.dense(', '\\n.*no weight "bais".*head.bias'],
 ])('a slip in %s names the line of the plugin', async (_, before, after, culprit, cause) => {
   const line = SOURCE.split('\n').findIndex((text) => text.includes(culprit)) + 1;
   const error = await fitTiny('convolution', { plugins: changed(before, after) }).catch((error) => error);
