@@ -79,7 +79,7 @@ export interface Start<Stored = unknown> {
   /** `weights` already take over those of `context.from`. Otherwise Parlance copies them in. */
   isInherited?: boolean;
   /** Where training differs from use. `store` turns the trained weights into the model's. */
-  training?: Partial<Pick<Network, 'prepare' | 'forward'>> & { store?(trained: Weights): Weights };
+  training?: Partial<Pick<Network, 'prepare' | 'forward'>> & { store?: (trained: Weights) => Weights };
 }
 
 /** A neural encoder: its settings, its first weights and its network. */
