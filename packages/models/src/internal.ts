@@ -42,6 +42,7 @@ export {
   rowsOfTrials,
   scoreEmbedded,
 } from './model/score-trials.js';
+export { outsideSpaces } from './model/fusion.js';
 export { withModelSplits } from './model/splits.js';
 export { type NetworkContext, computationOf, namedOutputs } from './network/definition.js';
 export { EXCLUDED } from './network/masks.js';

@@ -63,9 +63,7 @@ export interface StyleSpace<Prepared = unknown> {
   weight: number;
   between: Float32Array;
   observe(prepared: Prepared): { point: Float64Array; precision: number };
-  /** The log ratio of two texts. */
-  onAxes(left: Prepared, right: Prepared): number;
-  /** What the likeness of two texts off the axes adds to that ratio. */
+  /** What the likeness of two texts off the axes adds to their log ratio. */
   offAxes(left: Prepared, right: Prepared): number;
 }
 
@@ -81,6 +79,8 @@ export interface Scorer<Prepared = unknown> {
   sketch?(prepared: Prepared): Float32Array;
   /** The two-covariance models inside the score. With them, several texts of one person are pooled exactly. */
   styleSpaces?: readonly StyleSpace<Prepared>[];
+  /** The part of the score that its style spaces do not give, on their axes or off them. Absent if they give all. */
+  outsideSpaces?(left: Prepared, right: Prepared): number;
   /** What each place of the two vectors adds to their score. The effects add up to it. */
   effects?(left: Float32Array, right: Float32Array): Float64Array;
 }

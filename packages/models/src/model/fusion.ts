@@ -29,6 +29,11 @@ export function fusionWeights(stored: StoredPart, members: number): number[] {
   return weights;
 }
 
+/** For a scorer with no style spaces, this is the whole score. */
+export function outsideSpaces(scorer: Scorer, left: unknown, right: unknown): number {
+  return scorer.styleSpaces ? (scorer.outsideSpaces?.(left, right) ?? 0) : scorer.compare(left, right);
+}
+
 export function fusionScorer(
   stored: StoredPart,
   members: readonly { scorer: Scorer; dimension: number }[],
@@ -45,10 +50,13 @@ export function fusionScorer(
         weight: weights[index] * space.weight,
         between: space.between,
         observe: (parts: unknown[]) => space.observe(parts[index]),
-        onAxes: (left: unknown[], right: unknown[]) => space.onAxes(left[index], right[index]),
         offAxes: (left: unknown[], right: unknown[]) => space.offAxes(left[index], right[index]),
       })),
     ),
+    outsideSpaces: (left, right) =>
+      sum(
+        members.map(({ scorer }, index) => weights[index] * outsideSpaces(scorer, left[index], right[index])),
+      ),
     ...(members.some(({ scorer }, index) => scorer.sketch && weights[index] > 0) && {
       sketch: (parts) =>
         joinVectors(

@@ -125,7 +125,7 @@ export function loadTwoCovarianceScorer(stored: StoredPart, dimension: number): 
       ? settings.residualWeight * likeness(left.remainder, right.remainder)
       : 0;
   return {
-    styleSpaces: [{ weight: 1, between, observe: (evidence) => evidence, onAxes, offAxes }],
+    styleSpaces: [{ weight: 1, between, observe: (evidence) => evidence, offAxes }],
     prepare(vector) {
       const { point, precision, remainder } = observe(vector);
       return {

@@ -2,6 +2,7 @@
 // shows how far they hold here.
 import { mean, sum } from '@parlance/core';
 import type { Model, TextCondition } from '@parlance/models';
+import { outsideSpaces } from '@parlance/models/internal';
 import { quantile } from './maths.js';
 import { Pooling, type Space, type Style, styleLikelihood } from './pooling.js';
 import { type Voice, withAllowance } from './voice.js';
@@ -103,11 +104,9 @@ export class Scales {
 
   /** The other part. For a scorer with no style spaces it is all, and is the model's own ratio. */
   rest(left: WeighedVoice, right: WeighedVoice): number {
-    const { scorer } = this.#model;
-    let score = scorer.compare(left.prepared, right.prepared);
-    for (const space of scorer.styleSpaces ?? [])
-      score -= space.weight * space.onAxes(left.prepared, right.prepared);
-    score += WEIGHTS.offAxes * (this.#offAxes(left, right) - this.#usualOffAxes);
+    const offAxes = this.#offAxes(left, right);
+    const outside = outsideSpaces(this.#model.scorer, left.prepared, right.prepared);
+    const score = outside + offAxes + WEIGHTS.offAxes * (offAxes - this.#usualOffAxes);
     const { llr } = this.#model.calibrated(score, undefined, [left.condition, right.condition]);
     return WEIGHTS.rest * llr! + WEIGHTS.offset - this.#excess;
   }
