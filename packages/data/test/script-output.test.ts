@@ -17,6 +17,7 @@ async function read(text, name = 'a.txt') {
 }
 
 test.each([
+  ['a.txt', (text, voice) => `\x1b[32mSpeaker ${voice}: ${text}\x1b[0m`],
   ['a.txt', (text, voice) => `[Speaker:${voice}] ${text}`],
   ['a.txt', (text, voice, at) => `PT${at}.5S Speaker ${voice}: ${text}`],
   ['a.txt', (text, voice, at) => `Speaker ${voice}: ${text} 00h00m0${at}`],
@@ -75,6 +76,11 @@ test.each(['[]', '**'])('a word that is highlighted with %s is read once', async
   const words = ['So', 'where', 'now'];
   const texts = words.map((word) => words.join(' ').replace(word, open + word + close));
   expect(await read(cues(...texts), 'a.srt')).toEqual({ '': ['So where now'] });
+});
+
+test("Python's NaN is no error, and stays where it is spoken", async () => {
+  const json = '{"segments": [{"text": "a \\"NaN\\" here", "avg_logprob": NaN, "score": -Infinity}]}';
+  expect(await read(json, 'a.json')).toEqual({ '': ['a "NaN" here'] });
 });
 
 test('the reading above a Japanese word is not said again', async () => {

@@ -17,7 +17,7 @@ export function isObject(value: unknown): value is JsonObject {
 export function parseJson(text: string, path: string, line?: number): unknown {
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = parsePythonJson(text);
   } catch (error) {
     throw new InputError(`${placeOf({ path }, line)}: not valid JSON (${messageOf(error)}).`, {
       cause: error,
@@ -29,6 +29,18 @@ export function parseJson(text: string, path: string, line?: number): unknown {
     );
   }
   return value;
+}
+
+const STRING_OR_NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/g;
+
+/** Python writes NaN and Infinity, as Whisper does for a confidence. They are read as null. */
+function parsePythonJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (!/NaN|Infinity/.test(text)) throw error;
+    return JSON.parse(text.replace(STRING_OR_NOT_FINITE, (_, string?: string) => string ?? 'null'));
+  }
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {

@@ -214,7 +214,7 @@ export class Labeller {
     if (this.#voices > 0 && this.options.labels !== 'local') {
       this.ledger.note(
         `Labels such as "${this.#voiceExample}" name a voice in one conversation only, so each counts as a speaker ` +
-          `of its own (documents: ${this.#voices}). Say who they are with --speaker-map, or pass --labels global.`,
+          `of its own (documents: ${this.#voices}). Say who they are with --speaker-map, which "parlance link" can write, or pass --labels global.`,
       );
     }
     const tables = {

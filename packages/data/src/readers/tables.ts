@@ -89,7 +89,7 @@ export function isTable(head: string, options: ReadOptions): boolean {
     names.filter(Boolean).length > 1 &&
     names.every((name) => name.length <= 40) &&
     (delimiter === '\t' || names.some(isKnown)) &&
-    below.includes(delimiter)
+    (below ? below.includes(delimiter) : names.some(isTime))
   );
 }
 

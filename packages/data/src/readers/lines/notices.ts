@@ -1,4 +1,5 @@
 // Lines that nobody said: a transcript's header, and what its tool adds.
+import { stripVTControlCharacters } from 'node:util';
 import { groupBy } from '@parlance/core';
 import { isNumbered } from '../voice-labels.js';
 import type { TextLine } from './find-labels.js';
@@ -46,7 +47,8 @@ const LONGEST_NOTICE = 300;
 const HEADER_LINES = 40;
 
 export function withoutToolTokens(text: string): string {
-  return text.replace(TOOL_TOKEN, '');
+  // whisper.cpp can colour each word by its confidence.
+  return (text.includes('\x1b') ? stripVTControlCharacters(text) : text).replace(TOOL_TOKEN, '');
 }
 
 /** After a `closing` notice, nothing is speech until the next label. */
