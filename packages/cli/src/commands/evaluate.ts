@@ -29,6 +29,7 @@ import { formatParagraphs, formatReportTable, formatSideBySide, printable } from
 import { checkOutputs, withModel } from '../inference.js';
 import { evaluationName, logToRun } from '../log-evaluation.js';
 import type { evaluateSpec } from '../specs/scoring.js';
+import { keepHeapTight } from '../tight-heap.js';
 
 type Arguments = ArgumentsOf<typeof evaluateSpec>;
 type Flag = keyof Arguments;
@@ -41,6 +42,7 @@ const EXCERPT_CHARACTERS = 600;
 
 export async function run(args: Arguments, task: TaskOptions): Promise<CommandResult> {
   checkUsage(args);
+  keepHeapTight();
   const inFolder = (name: string): string | undefined => args.out && join(args.out, name);
   const page = args.report ?? inFolder('report.html');
   const results = inFolder('results.json');

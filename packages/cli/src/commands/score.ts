@@ -5,8 +5,10 @@ import { conditionsOf, embedDocuments, rowsOfTrials, scoreEmbedded } from '@parl
 import type { ArgumentsOf, CommandResult } from '../command.js';
 import { checkOutputs, withModel } from '../inference.js';
 import type { scoreSpec } from '../specs/scoring.js';
+import { keepHeapTight } from '../tight-heap.js';
 
 export async function run(args: ArgumentsOf<typeof scoreSpec>, task: TaskOptions): Promise<CommandResult> {
+  keepHeapTight();
   const outIsAnswers = !args.answers && /\.jsonl$/i.test(args.out ?? '');
   const [out, answers] = outIsAnswers ? [undefined, args.out] : [args.out, args.answers];
   if (!out && !answers) throw new InputError('Name the scores file to write with --out.');
