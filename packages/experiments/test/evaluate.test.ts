@@ -98,7 +98,7 @@ describe('joined corpora', () => {
   const joined = joinCorpora([{ ...corpus, name: 'calls' }, meetings]);
 
   test('each domain gets the figures that it gets alone, with splits of its own or without', async () => {
-    const { domains, retrieval } = await evaluateModel(model, joined, { resamples: 0 });
+    const { domains, retrieval, openSet } = await evaluateModel(model, joined, { resamples: 0 });
     const alone = await Promise.all(
       [corpus, meetings].map((own) => evaluateModel(model, own, { resamples: 0 })),
     );
@@ -108,6 +108,9 @@ describe('joined corpora', () => {
     });
     expect(domains!.find(({ domain }) => domain === 'meetings')!.levels).toEqual(alone[1].levels);
     expect(retrieval!.candidates).toBeLessThan(23);
+    // Only the largest domain takes part.
+    expect(openSet).toEqual(alone[1].openSet);
+    expect(openSet!.rankOne).toBeGreaterThan(1 / openSet!.people);
   });
 
   test('a training speaker is still recognised under a changed name', async () => {

@@ -95,7 +95,7 @@ export const evaluateSpec = {
     retrieval: {
       type: 'boolean',
       default: true,
-      describe: 'Measure recall@k and MRR (--no-retrieval skips them)',
+      describe: 'Measure recall@k, MRR and open-set identification (--no-retrieval skips them)',
     },
     'recall-at': { type: 'number', array: true, describe: 'A k for recall@k (default: 1, 5, 8 and 10)' },
     bootstrap: {

@@ -6,6 +6,8 @@ import { type Evaluation, type EvaluationOptions, evaluateScores } from '@parlan
 import { byLevel, evaluationSettings, hasBothClasses, measurableLevels } from '@parlance/eval/internal';
 import type { Model } from '@parlance/models';
 import { conditionsOf, embedDocuments, rowsOfTrials, scoreEmbedded } from '@parlance/models/internal';
+import type { OpenSetResult } from '@parlance/recognition';
+import { evaluateOpenSet } from '@parlance/recognition/internal';
 import { type Audit, auditScores } from '../audit/audit.js';
 import { pairScorer } from '../scoring/pair-scorer.js';
 import { affordableTrials } from '../scoring/rewritten.js';
@@ -22,7 +24,7 @@ export interface ModelEvaluationOptions extends EvaluationOptions, HeldOutOption
   trials?: readonly Trial[];
   /** Runs the shortcut audit too. */
   audit?: boolean;
-  /** Measures recall@k and MRR. On by default. */
+  /** Measures recall@k, MRR and open-set identification. On by default. */
   retrieval?: boolean;
   /** The values of k: 1, 5, 8 and 10 by default. */
   recallAt?: readonly number[];
@@ -41,6 +43,7 @@ export interface ModelEvaluation extends Evaluation {
   medianWords?: number;
   lengths?: LengthResult[];
   retrieval?: Retrieval;
+  openSet?: OpenSetResult;
   audit?: Audit;
 }
 
@@ -92,6 +95,7 @@ export async function evaluateModel(
     medianWords,
     lengths: canCut ? await measureLengths(model, corpus, cutTrials, cuts, options) : undefined,
     retrieval: options.retrieval === false ? undefined : await measureRetrieval(entries, scorePairs, options),
+    openSet: options.retrieval === false ? undefined : await evaluateOpenSet(model, entries, embedded, options),
     audit: options.audit ? await auditScores(trials, corpus, { ...options, model, scorePairs }) : undefined,
   };
 }

@@ -9,6 +9,8 @@ import type {
   TableCell,
   TableColumn,
 } from '@parlance/eval';
+import type { OpenSetResult } from '@parlance/recognition';
+import { openSetTable } from '@parlance/recognition/internal';
 import {
   FALSE_MATCHES,
   FALSE_MATCHES_NOTE,
@@ -25,12 +27,13 @@ export interface EvaluationFigures extends Evaluation {
   medianWords?: number;
   lengths?: LengthResult[];
   retrieval?: Retrieval;
+  openSet?: OpenSetResult;
   comparison?: LevelComparison[];
 }
 
 /** For `tableToMarkdown`, `tableToHtml` and the like. */
 export function evaluationTables(figures: EvaluationFigures): ReportTable[] {
-  const { levels, domains, lengths, settings, retrieval, comparison } = figures;
+  const { levels, domains, lengths, settings, retrieval, openSet, comparison } = figures;
   return [
     discriminationTable(figures),
     ...(levels.some(({ calibrationError }) => calibrationError) ? [calibrationTable(levels)] : []),
@@ -38,6 +41,7 @@ export function evaluationTables(figures: EvaluationFigures): ReportTable[] {
     ...(lengths ? [lengthTable(lengths)] : []),
     ...(levels.some(({ pan }) => pan) ? [panTable(levels, settings.edition)] : []),
     ...(retrieval ? [retrievalTable(retrieval)] : []),
+    ...(openSet ? [openSetTable(openSet)] : []),
     ...(comparison ? [comparisonTable(comparison)] : []),
   ];
 }
