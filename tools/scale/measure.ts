@@ -11,10 +11,11 @@ export interface Usage {
   stdout: string;
 }
 
-export function measure(args: readonly string[]): Usage {
+export function measure(args: readonly string[], cwd?: string): Usage {
   const reporter = new URL('report-usage.js', import.meta.url).href;
   const start = performance.now();
   const { status, output } = spawnSync(process.execPath, ['--import', reporter, ...args], {
+    cwd,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     encoding: 'utf8',
   });

@@ -1,15 +1,14 @@
 // Times the built CLI on large invented corpora. See docs/scale.md.
 //   npx tsx --conditions=parlance-source tools/scale/run.ts [CASE...] [--steps ingest,split,…] [--folder DIR] [--keep]
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { type CorpusShape, writeJsonLines } from './corpus.js';
+import { CLI, measure } from './measure.js';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
-const CLI = here('../../packages/cli/bin/parlance.js');
 
 const CASES: Record<string, CorpusShape & { onlyIngest?: boolean }> = {
   'pan-large': { documents: 500_000, speakers: 150_000, topics: 1600, utterances: 66 },
@@ -25,21 +24,13 @@ const CASES: Record<string, CorpusShape & { onlyIngest?: boolean }> = {
   'fisher-x10': { documents: 230_000, speakers: 120_000, topics: 40, utterances: 100 },
 };
 
-function measure(name: string, step: string, args: string[], inputBytes?: number): void {
-  const start = performance.now();
-  const { status, output } = spawnSync(process.execPath, ['--import', here('report-usage.js'), ...args], {
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-    encoding: 'utf8',
-  });
-  const seconds = (performance.now() - start) / 1000;
-  if (status !== 0) throw new Error(`${step} failed:\n${output[2]}`);
-  const usage = JSON.parse(output[3]!) as NodeJS.ResourceUsage;
-  const cpu = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
+function report(name: string, step: string, args: string[], inputBytes?: number): void {
+  const { seconds, cpuSeconds, peakBytes } = measure(args);
   const rate = inputBytes
     ? `${Math.round(inputBytes / 1e6)} MB at ${Math.round(inputBytes / 1e6 / seconds)} MB/s`
     : '';
   console.log(
-    `| ${[name, step, seconds.toFixed(1), cpu.toFixed(1), Math.round((usage.maxRSS * 1024) / 1e6), rate].join(' | ')} |`,
+    `| ${[name, step, seconds.toFixed(1), cpuSeconds.toFixed(1), Math.round(peakBytes / 1e6), rate].join(' | ')} |`,
   );
 }
 
@@ -71,7 +62,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(CASES)) {
     if (!existsSync(input)) writeJsonLines(input, CASES[name]);
     for (const [step, args] of Object.entries(steps)) {
       if (!values.steps.split(',').includes(step) || (CASES[name].onlyIngest && step !== 'ingest')) continue;
-      measure(name, step, args, step === 'ingest' ? statSync(input).size : undefined);
+      report(name, step, args, step === 'ingest' ? statSync(input).size : undefined);
     }
   } finally {
     if (!values.keep) for (const file of files) rmSync(file, { force: true });

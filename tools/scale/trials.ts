@@ -1,13 +1,12 @@
 // Scores and evaluates a million trials with the built CLI, and fails if a command passes 600 MB.
 //   npx tsx --conditions=parlance-source tools/scale/trials.ts [TRIALS]
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Random, groupBy, range } from '@parlance/core';
 import { type Trial, writeCorpus, writeTrials } from '@parlance/data';
 import { inventedCorpus } from '../testing/invented-corpus.js';
+import { CLI, type Usage, measure } from './measure.js';
 
 const LIMIT_MB = 600;
 const INPUTS = '--model run --corpus test.arrow --trials trials.csv';
@@ -17,24 +16,9 @@ const COMMANDS = [
   `evaluate ${INPUTS} --out results`,
 ];
 
-const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'parlance-trials-'));
 
-function parlance(line: string): NodeJS.ResourceUsage {
-  const words = [
-    '--import',
-    here('report-usage.js'),
-    here('../../packages/cli/bin/parlance.js'),
-    ...line.split(' '),
-  ];
-  const { status, output } = spawnSync(process.execPath, words, {
-    cwd: folder,
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-    encoding: 'utf8',
-  });
-  if (status !== 0) throw new Error(`parlance ${line} failed:\n${output[2]}`);
-  return JSON.parse(output[3]!) as NodeJS.ResourceUsage;
-}
+const parlance = (line: string): Usage => measure([CLI, ...line.split(' ')], folder);
 
 async function writeInputs(count: number): Promise<void> {
   const documents = inventedCorpus({ speakers: 500, calls: 10, seed: 2 }).map((document) => ({
@@ -58,9 +42,9 @@ try {
   parlance('train stylometric --corpus train.arrow --out run');
   console.log('| Command | CPU seconds | Peak memory (MB) |\n|---|---|---|');
   for (const line of COMMANDS) {
-    const { userCPUTime, systemCPUTime, maxRSS } = parlance(line);
-    const megabytes = Math.round((maxRSS * 1024) / 1e6);
-    console.log(`| ${line} | ${((userCPUTime + systemCPUTime) / 1e6).toFixed(0)} | ${megabytes} |`);
+    const { cpuSeconds, peakBytes } = parlance(line);
+    const megabytes = Math.round(peakBytes / 1e6);
+    console.log(`| ${line} | ${cpuSeconds.toFixed(0)} | ${megabytes} |`);
     if (megabytes > LIMIT_MB) process.exitCode = 1;
   }
 } finally {
