@@ -108,9 +108,8 @@ describe('joined corpora', () => {
     });
     expect(domains!.find(({ domain }) => domain === 'meetings')!.levels).toEqual(alone[1].levels);
     expect(retrieval!.candidates).toBeLessThan(23);
-    // Only the largest domain takes part.
-    expect(openSet).toEqual(alone[1].openSet);
-    expect(openSet!.rankOne).toBeGreaterThan(1 / openSet!.people);
+    // Half of the larger domain's 22 speakers are enrolled, from three of their four calls.
+    expect(openSet).toMatchObject({ people: 11, known: 11, strangers: 44 });
   });
 
   test('a training speaker is still recognised under a changed name', async () => {

@@ -95,7 +95,8 @@ export async function evaluateModel(
     medianWords,
     lengths: canCut ? await measureLengths(model, corpus, cutTrials, cuts, options) : undefined,
     retrieval: options.retrieval === false ? undefined : await measureRetrieval(entries, scorePairs, options),
-    openSet: options.retrieval === false ? undefined : await evaluateOpenSet(model, entries, embedded, options),
+    openSet:
+      options.retrieval === false ? undefined : await evaluateOpenSet(model, entries, embedded, options),
     audit: options.audit ? await auditScores(trials, corpus, { ...options, model, scorePairs }) : undefined,
   };
 }
