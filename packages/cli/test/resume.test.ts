@@ -112,10 +112,14 @@ describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
     const trainUntil = (isTime) => {
       const abort = new AbortController();
       const onProgress = ({ task, done }) => {
-        if (task === 'training') tensors[(step = done)] = tf.memory().numTensors;
+        if (task === 'training') step = done;
         if (isTime(task)) abort.abort();
       };
-      const onMessage = (message) => messages.push(message);
+      const onMessage = (message) => {
+        messages.push(message);
+        // Within an epoch, each step's result is a tensor until it is read.
+        if (message.startsWith('epoch ')) tensors.push(tf.memory().numTensors);
+      };
       return trainHere(rarelySaved, { ...options, signal: abort.signal, onProgress, onMessage });
     };
     await expect(trainUntil(() => step === 3)).rejects.toThrow('aborted');
@@ -127,7 +131,7 @@ describe.each(Object.keys(TINY_RECIPES))('%s', (architecture) => {
     );
     expect(await outcomeOf(options.out)).toEqual(unbroken);
     expect(step).toBeGreaterThan(3 * epochSteps);
-    expect(new Set(tensors.slice(epochSteps + 1)).size).toBe(1);
+    expect(tensors).toEqual(Array(TINY_RECIPES[architecture].training.epochs).fill(tensors[0]));
   });
 
   test.runIf(architecture === 'adhominem')(
