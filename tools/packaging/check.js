@@ -11,6 +11,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { entryPoints, filesIn, readWorkspaces } from './workspaces.js';
 
 const NODE_VERSIONS = [20, 22, 24];
+const TYPES_ONLY = ['train/plugin'];
 const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
 const FIXTURES = resolve('tools/release/fixtures/0.1.0');
 const SAMPLES = ['left.txt', 'right.txt'].map((name) => join(FIXTURES, name));
@@ -49,7 +50,9 @@ function checkImports(project, prefix, names, lib = 'es2023,dom') {
     const area: number = auc([0.9, 0.1], [true, false]);
     // @ts-expect-error: this fails only if the types have arrived.
     export const wrong: string = area;
-    console.log(area, [${names.map((_, index) => `library${index}`)}].every((exports) => Object.keys(exports).length > 0));`;
+    const libraries = { ${names.map((name, index) => `'${name}': library${index}`)} };
+    const empty = Object.entries(libraries).filter(([, exports]) => Object.keys(exports).length === 0);
+    console.log(JSON.stringify({ area, empty: empty.map(([name]) => name) }));`;
   writeFileSync(join(project, 'consumer.ts'), source);
   const types = ['--types', 'node', '--typeRoots', join(checkout, 'node_modules/@types')];
   const compiler = join(checkout, 'node_modules/typescript/bin/tsc');
@@ -67,7 +70,8 @@ function checkImports(project, prefix, names, lib = 'es2023,dom') {
     ...types,
     'consumer.ts',
   );
-  assert.equal(run(project, process.execPath, 'consumer.js'), '1 true\n');
+  const empty = names.filter((name) => TYPES_ONLY.includes(name));
+  assert.deepEqual(JSON.parse(run(project, process.execPath, 'consumer.js')), { area: 1, empty });
 }
 
 function checkDemo(project) {
