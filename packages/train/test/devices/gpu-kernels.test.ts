@@ -13,9 +13,7 @@ describe.skipIf(!CUDA_BUILD)("TensorFlow's CUDA build", () => {
   test.each(NETWORKS)('has a GPU kernel for every op and type in the %s step', async (network) => {
     const check = new KernelCheck(await loadEngine({ threads: 1 }));
     for (const training of variants) await takeSteps(network, training, { onTrace: check.onTrace });
-    expect([...check.ops]).toEqual(
-      expect.arrayContaining(['MatMul', 'UnsortedSegmentSum', 'StatelessRandomUniformFullIntV2']),
-    );
+    expect([...check.ops]).toEqual(expect.arrayContaining(['MatMul', 'UnsortedSegmentSum', 'BitwiseXor']));
     expect([...check.unsupported]).toEqual([]);
   });
 
