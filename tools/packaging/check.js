@@ -12,6 +12,7 @@ import { entryPoints, filesIn, readWorkspaces } from './workspaces.js';
 
 const NODE_VERSIONS = [20, 22, 24];
 const TYPES_ONLY = ['train/plugin'];
+const LZ4_BINARY = /\/lz4-napi\.[\w-]+\.node$/;
 const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
 const FIXTURES = resolve('tools/release/fixtures/0.1.0');
 const SAMPLES = ['left.txt', 'right.txt'].map((name) => join(FIXTURES, name));
@@ -173,10 +174,14 @@ const checks = {
       if (name === 'models') checkShippedModel(join(project, 'node_modules', manifest.name));
       if (name === 'eval') checkImports(project, '@parlance', ['core', 'data', 'eval']);
       if (name === 'data' || name === 'eval') {
+        const native = filesIn(project).filter((file) => /\.(node|so|dylib|dll)$|binding\.gyp$/.test(file));
         assert.deepEqual(
-          filesIn(project).filter((file) => /\.(node|so|dylib|dll)$|binding\.gyp$/.test(file)),
+          native.filter((file) => !LZ4_BINARY.test(file)),
           [],
         );
+        // That binary is optional, so the package must load without it.
+        for (const file of native) rmSync(file);
+        run(project, process.execPath, '--input-type=module', '-e', imports.join(''));
       }
       rmSync(project, { recursive: true });
     }
