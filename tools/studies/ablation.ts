@@ -5,13 +5,15 @@ import { join } from 'node:path';
 import { type ScoredTrial, makeTrials, openCorpus } from '@parlance/data';
 import { type Difference, compareScores } from '@parlance/eval';
 import { loadModel, scoreTrials } from '@parlance/models';
-import { VIEWS } from '@parlance/models/internal';
 import { loadRecipe, train } from '@parlance/train';
+
+const VIEWS = ['words', 'pairs', 'frames', 'disfluencies', 'recurrences', 'characters', 'functionPairs', 'wordLengths'];
 
 /** For each recipe, the changes to try, as for --set. */
 const CHANGES: Record<string, string[][]> = {
   stylometric: [
     ...VIEWS.map((view) => [`encoder.views.${view}=0`]),
+    ['encoder.layout=counted'],
     ['encoder.speakerPower=0'],
     ['encoder.conversationDiscount=0'],
     ['scorer.lengthShare=0', 'scorer.residualShare=0'],

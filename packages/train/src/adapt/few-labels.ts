@@ -12,7 +12,7 @@ import { joinNotes, recordTraining } from '../fit/training-record.js';
 import { type HeldOutPair, type PairKind, heldOutPairs } from './held-out.js';
 import { fitOwnHabits } from './own-habits.js';
 import { recentred } from './recentre.js';
-import { type ScoredPair, fitSeparation, negativeKinds, quantile, strangersBell } from './separation.js';
+import { FEWEST_PAIRS, type ScoredPair, fitSeparation, negativeKinds, quantile, strangersBell } from './separation.js';
 
 /** The parent's share of the score, by how novel the usual text is to it: its own kind of speech, another, or foreign. */
 const SHARES_BY_NOVELTY = [
@@ -41,7 +41,7 @@ export async function fitOnFewLabels(
   options: LoadOptions,
 ): Promise<FewLabelsFit> {
   const vectors = await parent.embed(documents, { ...options, trimmed: true });
-  const pairs = await heldOutPairs(documents, { model: parent, vectors }, speakers > 0, options);
+  const pairs = await heldOutPairs(documents, { model: parent, vectors }, speakers, options);
   const negatives = negativeKinds(pairs);
   const whole = pairs.filter(({ kind, isWhole }) => isWhole && (kind === 'same' || negatives.includes(kind)));
   const labels = whole.map(({ kind }) => kind === 'same');
@@ -94,7 +94,7 @@ export async function fitOnFewLabels(
     ? { 'dev/auc': aucAt(parentShare), 'dev/cllr': cllr(ratiosOf(whole), labels) }
     : {};
 
-  const own = await fitOwnHabits(documents, options);
+  const own = await fitOwnHabits(documents, speakers, options);
   const parts =
     parentShare > 0
       ? {
@@ -117,7 +117,7 @@ export async function fitOnFewLabels(
     training: await recordTraining({ name: 'adapted', normalisation: 'none' }, context, metrics, { parents }),
   };
   const partnerMatches =
-    partners.length > 0 ? partners.filter((llr) => llr >= Math.log(9)).length / partners.length : undefined;
+    partners.length >= FEWEST_PAIRS ? partners.filter((llr) => llr >= Math.log(9)).length / partners.length : undefined;
   return { model, parentShare, strength, partnerMatches };
 }
 

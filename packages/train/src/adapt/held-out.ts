@@ -32,23 +32,24 @@ interface Side {
   prepared: unknown[];
 }
 
-/** `vectors` are the parent's, one for each document. */
+/** `vectors` are the parent's, one for each document. `speakers` counts the labelled speakers that recur. */
 export async function heldOutPairs(
   documents: readonly Document[],
   parent: { model: Model; vectors: readonly Float32Array[] },
-  isLabelled: boolean,
+  speakers: number,
   options: LoadOptions,
 ): Promise<HeldOutPair[]> {
   const random = new Random(0, 'held-out pairs');
   const pairs: HeldOutPair[] = [];
   const quiet: TaskOptions = { signal: options.signal };
-  for (const [done, groups] of foldsOf(documents, isLabelled, random).entries()) {
+  for (const [done, groups] of foldsOf(documents, speakers > 0, random).entries()) {
     await reportProgress(options, { task: 'cross-validating', done, total: FOLDS });
     const held = new Set(groups.flat());
     const rest = [...documents.keys()].filter((index) => !held.has(index));
     const fitted: StoredModel[] = [
       await fitOwnHabits(
         rest.map((index) => documents[index]),
+        speakers,
         quiet,
       ),
       recentred(

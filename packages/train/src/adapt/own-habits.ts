@@ -10,11 +10,10 @@ import { loadRecipe } from '../recipes/load.js';
 import { fitTwoCovarianceScorer, twoCovarianceSchema } from '../scorers/two-covariance.js';
 
 /** So few documents support few axes and rough weights. Most of the evidence is then in what the axes leave out. */
-const FOR_FEW_DOCUMENTS = {
-  'encoder.speakerPower': 0.4,
-  'scorer.dimensions': 16,
-  'scorer.residualWeight': 80,
-};
+function settingsFor(speakers: number): Record<string, number> {
+  const [dimensions, residualWeight] = speakers < 25 ? [16, 80] : [40, 50];
+  return { 'encoder.speakerPower': 0.4, 'scorer.dimensions': dimensions, 'scorer.residualWeight': residualWeight };
+}
 
 export function halvesOf(utterances: readonly string[]): [string[], string[]] {
   const { length } = spokenWords(utterances);
@@ -22,8 +21,10 @@ export function halvesOf(utterances: readonly string[]): [string[], string[]] {
   return [cropWords(utterances, middle), cropWords(utterances, length - middle, middle)];
 }
 
+/** `speakers` is the number of labelled speakers that recur. */
 export async function fitOwnHabits(
   documents: readonly Document[],
+ speakers: number,
   options: TaskOptions,
 ): Promise<StoredModel> {
   const halves = documents.flatMap((document) =>
@@ -37,7 +38,7 @@ export async function fitOwnHabits(
     })),
   );
   const corpus = memoryCorpus(halves);
-  const recipe = await loadRecipe('stylometric', { set: FOR_FEW_DOCUMENTS });
+  const recipe = await loadRecipe('stylometric', { set: settingsFor(speakers) });
   const encoder = await fitStylometricEncoder(
     stylometricEncoderSchema.parse(recipe.encoder),
     corpus,

@@ -5,9 +5,9 @@ import { type Conditions, type LengthFit, pairLengths } from '@parlance/models/i
 import { FITTED_LENGTHS } from '../calibration/probes.js';
 import type { HeldOutPair, PairKind } from './held-out.js';
 
-const FEWEST_PAIRS = 20;
+export const FEWEST_PAIRS = 20;
 /** One speaker's scores vary more than strangers' do, so the ratio rises less steeply than two equal bells would give. */
-const STEEPNESS = 0.75;
+const STEEPNESS = 0.85;
 /** Halves share their subject too, so they should lie at least this much further from strangers than two recordings do. */
 const HALVES_ADVANTAGE = 1.3;
 /** The assumption weighs as much as this many labelled speakers. */
