@@ -33,6 +33,7 @@ export function describeVerification(result: Verification): VerificationText {
 function describeRatio(llr: number): string {
   const odds = Math.exp(Math.abs(llr));
   const size = odds > 1e9 ? 'over a billion' : odds.toLocaleString('en', { maximumSignificantDigits: 2 });
+  if (size === '1') return '1 to 1, which says nothing either way';
   return `${size} to 1 for ${llr >= 0 ? 'one speaker' : 'two speakers'}`;
 }
 
