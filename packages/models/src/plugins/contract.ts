@@ -5,7 +5,7 @@ import { partFilesSchema } from '../file-names.js';
 import { type Network, type Start, namedOutputs } from '../network/definition.js';
 
 /** Each of these is a sentence about the encoder, without its subject. */
-export type Problems = Generator<string>;
+export type Problems = Generator<string, void, undefined>;
 
 const ARRAY_TYPES = { float32: Float32Array, int32: Int32Array };
 

@@ -36,30 +36,37 @@ export interface MlpTrainer {
 }
 
 function step({ ops, inputs }: Pass): Outputs {
-  const { add, sub, mul, matMul } = ops;
   const { pairs, same, share, decay, rate, hidden, hiddenBias, output, outputBias } = inputs;
   const transposed = (x: Value): Value => ops.transpose(x, [1, 0]);
-  const flushed = (x: Value): Value => sub(add(x, FLUSH), FLUSH);
-  const squared = (x: Value): Value => ops.sum(ops.sum(mul(x, x), 1), 0, true);
+  const flushed = (x: Value): Value => ops.sub(ops.add(x, FLUSH), FLUSH);
+  const squared = (x: Value): Value => ops.sum(ops.sum(ops.mul(x, x), 1), 0, true);
 
   const active = ops.relu(ops.dense(pairs, hidden, hiddenBias)); // [batch, units]
   const logits = ops.dense(active, output, outputBias); // [batch, 1]
-  const atLogits = flushed(mul(sub(ops.sigmoid(logits), same), share));
-  const atHidden = mul(matMul(atLogits, output, true), ops.less(0, active));
+  const atLogits = flushed(ops.mul(ops.sub(ops.sigmoid(logits), same), share));
+  const atHidden = ops.mul(ops.matMul(atLogits, output, true), ops.less(0, active));
   const gradients = {
-    hidden: add(matMul(transposed(pairs), atHidden), mul(hidden, decay)),
+    hidden: ops.add(ops.matMul(transposed(pairs), atHidden), ops.mul(hidden, decay)),
     hiddenBias: ops.sum(atHidden, 0),
-    output: add(matMul(transposed(active), atLogits), mul(output, decay)),
+    output: ops.add(ops.matMul(transposed(active), atLogits), ops.mul(output, decay)),
     outputBias: ops.sum(atLogits, 0),
   };
 
-  const results: Outputs = { logits, squares: add(squared(hidden), squared(output)) };
-  const blend = (old: Value, news: Value, kept: number): Value => add(mul(old, kept), mul(news, 1 - kept));
+  const results: Outputs = { logits, squares: ops.add(squared(hidden), squared(output)) };
+  const blend = (old: Value, news: Value, kept: number): Value =>
+    ops.add(ops.mul(old, kept), ops.mul(news, 1 - kept));
   for (const [name, given] of Object.entries(gradients)) {
     const gradient = flushed(given);
-    const first = blend(inputs[`${name}.first`], add(gradient, FIRST_FLOOR), FIRST_DECAY);
-    const second = blend(inputs[`${name}.second`], add(mul(gradient, gradient), SECOND_FLOOR), SECOND_DECAY);
-    results[`next.${name}`] = sub(inputs[name], ops.div(mul(first, rate), add(ops.sqrt(second), EPSILON)));
+    const first = blend(inputs[`${name}.first`], ops.add(gradient, FIRST_FLOOR), FIRST_DECAY);
+    const second = blend(
+      inputs[`${name}.second`],
+      ops.add(ops.mul(gradient, gradient), SECOND_FLOOR),
+      SECOND_DECAY,
+    );
+    results[`next.${name}`] = ops.sub(
+      inputs[name],
+      ops.div(ops.mul(first, rate), ops.add(ops.sqrt(second), EPSILON)),
+    );
     results[`next.${name}.first`] = first;
     results[`next.${name}.second`] = second;
   }
