@@ -19,12 +19,8 @@ const newcomers = memoryCorpus(
   })),
 );
 
-async function measure(stored) {
-  const scored = await scoreTrials(
-    await openModel(stored),
-    newcomers,
-    makeTrials(newcomers, { levels: ['base'] }),
-  );
+async function measure(stored, corpus = newcomers) {
+  const scored = await scoreTrials(await openModel(stored), corpus, makeTrials(corpus, { levels: ['base'] }));
   const [scores, llrs, same] = ['score', 'llr', 'same'].map((name) => scored.map((trial) => trial[name]));
   const falseMatches = mean(llrs.filter((_, at) => !same[at]).map((llr) => Number(llr >= Math.log(9))));
   return { auc: auc(scores, same), cllr: cllr(llrs, same), falseMatches, largest: Math.max(...llrs) };
@@ -40,6 +36,8 @@ describe('adapt', () => {
     expect(figures.cllr).toBeLessThan(0.8);
     expect(figures.falseMatches).toBeLessThanOrEqual(0.03);
     expect(figures.largest).toBeLessThanOrEqual(Math.log(100));
+    // The documents that it learnt from are the ones that a user asks about first.
+    expect((await measure(model, memoryCorpus(own))).cllr).toBeLessThan(0.8);
   });
 
   test('with a few labelled speakers, uses them all and measures itself', async () => {

@@ -12,7 +12,14 @@ import { joinNotes, recordTraining } from '../fit/training-record.js';
 import { type HeldOutPair, type PairKind, heldOutPairs } from './held-out.js';
 import { fitOwnHabits } from './own-habits.js';
 import { recentred } from './recentre.js';
-import { FEWEST_PAIRS, type ScoredPair, fitSeparation, negativeKinds, quantile, strangersBell } from './separation.js';
+import {
+  FEWEST_PAIRS,
+  type ScoredPair,
+  fitSeparation,
+  negativeKinds,
+  quantile,
+  strangersBell,
+} from './separation.js';
 
 /** The parent's share of the score, by how novel the usual text is to it: its own kind of speech, another, or foreign. */
 const SHARES_BY_NOVELTY = [
@@ -117,7 +124,9 @@ export async function fitOnFewLabels(
     training: await recordTraining({ name: 'adapted', normalisation: 'none' }, context, metrics, { parents }),
   };
   const partnerMatches =
-    partners.length >= FEWEST_PAIRS ? partners.filter((llr) => llr >= Math.log(9)).length / partners.length : undefined;
+    partners.length >= FEWEST_PAIRS
+      ? partners.filter((llr) => llr >= Math.log(9)).length / partners.length
+      : undefined;
   return { model, parentShare, strength, partnerMatches };
 }
 

@@ -1,6 +1,6 @@
 // A stylometric model from a few dozen documents, with or without speakers. The two halves of a document have one
 // speaker, which shows the habits that last, and two voices of one recording have two, which shows those of the subject.
-import type { TaskOptions } from '@parlance/core';
+import { type TaskOptions, groupBy } from '@parlance/core';
 import { type Document, cropWords, memoryCorpus, spokenWords } from '@parlance/data';
 import { type StoredModel, openModel } from '@parlance/models';
 import { fitStylometricEncoder, stylometricEncoderSchema } from '../counting/stylometric.js';
@@ -9,11 +9,18 @@ import { plainScorer } from '../fit/fit-scorer.js';
 import { loadRecipe } from '../recipes/load.js';
 import { fitTwoCovarianceScorer, twoCovarianceSchema } from '../scorers/two-covariance.js';
 
-/** So few documents support few axes and rough weights. Most of the evidence is then in what the axes leave out. */
-function settingsFor(speakers: number): Record<string, number> {
-  const [dimensions, residualWeight] = speakers < 25 ? [16, 80] : [40, 50];
-  return { 'encoder.speakerPower': 0.4, 'scorer.dimensions': dimensions, 'scorer.residualWeight': residualWeight };
-}
+/**
+ * So few documents support few axes and rough weights. Most of the evidence is then in what the axes leave out.
+ * Without labels the axes learn to tell the documents apart, and would call one person's own documents two people's.
+ * So they are fewer still, and count for less.
+ */
+const SCORERS = {
+  unlabelled: { dimensions: 3, residualWeight: 80, mostBetween: 0.5 },
+  few: { dimensions: 16, residualWeight: 80, mostBetween: Infinity },
+  more: { dimensions: 40, residualWeight: 50, mostBetween: Infinity },
+};
+const MORE_SPEAKERS = 25;
+const SPEAKER_POWER = 0.4;
 
 export function halvesOf(utterances: readonly string[]): [string[], string[]] {
   const { length } = spokenWords(utterances);
@@ -24,7 +31,7 @@ export function halvesOf(utterances: readonly string[]): [string[], string[]] {
 /** `speakers` is the number of labelled speakers that recur. */
 export async function fitOwnHabits(
   documents: readonly Document[],
- speakers: number,
+  speakers: number,
   options: TaskOptions,
 ): Promise<StoredModel> {
   const halves = documents.flatMap((document) =>
@@ -38,7 +45,11 @@ export async function fitOwnHabits(
     })),
   );
   const corpus = memoryCorpus(halves);
-  const recipe = await loadRecipe('stylometric', { set: settingsFor(speakers) });
+  const alone = [...groupBy(documents, speakerKey).values()].filter(({ length }) => length === 1).length;
+  const isLabelled = speakers > 0 && alone < documents.length / 2;
+  const { mostBetween, ...settings } =
+    SCORERS[!isLabelled ? 'unlabelled' : speakers < MORE_SPEAKERS ? 'few' : 'more'];
+  const recipe = await loadRecipe('stylometric', { set: { 'encoder.speakerPower': SPEAKER_POWER } });
   const encoder = await fitStylometricEncoder(
     stylometricEncoderSchema.parse(recipe.encoder),
     corpus,
@@ -52,8 +63,15 @@ export async function fitOwnHabits(
     domain,
     vector: vectors[index],
   }));
-  return {
-    ...outline,
-    scorer: await fitTwoCovarianceScorer(examples, twoCovarianceSchema.parse(recipe.scorer), options),
+  const scorer = await fitTwoCovarianceScorer(
+    examples,
+    twoCovarianceSchema.parse({ ...recipe.scorer, ...settings }),
+    options,
+  );
+  const { shape, values } = scorer.weights.between;
+  scorer.weights.between = {
+    shape,
+    values: Float32Array.from(values, (variance) => Math.min(variance, mostBetween)),
   };
+  return { ...outline, scorer };
 }
