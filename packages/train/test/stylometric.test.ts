@@ -112,7 +112,7 @@ def ratio(i, j):
     return joint - normal.logpdf(points[i], cov=one) - normal.logpdf(points[j], cov=two)
 rest = new - centre - points @ axes.T
 rest /= np.linalg.norm(rest, axis=1, keepdims=True)
-print(json.dumps([ratio(0, j) + given.get("residualWeight", 0) * rest[0] @ rest[j] for j in range(1, len(new))]))`;
+print(json.dumps([ratio(0, j) + given["residualWeight"] * rest[0] @ rest[j] for j in range(1, len(new))]))`;
 
 test.skipIf(!PYTHON).each([{}, { lengthShare: 0.4, residualShare: 0.3, residualWeight: 0.5 }])(
   "the two-covariance scorer gives SciPy's log-likelihood ratios: %o",

@@ -16,6 +16,11 @@ export const twoCovarianceShape = {
   unitLength: z.boolean().default(false).describe('Scale each vector to length 1 first.'),
   lengthShare: share('1 / its length. It needs the stylometric encoder'),
   residualShare: share('its squared distance from the principal axes'),
+  residualWeight: z
+    .number()
+    .min(0)
+    .default(0)
+    .describe('Adds this times the cosine of what the principal axes leave out.'),
   residualExcess: z
     .boolean()
     .optional()
@@ -26,7 +31,6 @@ export const twoCovarianceShape = {
 const settingsSchema = z
   .object({
     ...twoCovarianceShape,
-    residualWeight: z.number().min(0).default(0),
     meanBrevity: z.number().min(0),
     meanResidual: z.number().min(0),
   })

@@ -17,11 +17,6 @@ export const twoCovarianceSchema = z
   .strictObject({
     kind: z.literal('two-covariance'),
     ...twoCovarianceShape,
-    residualWeight: z
-      .number()
-      .min(0)
-      .optional()
-      .describe('Adds this times the cosine of what the principal axes leave out.'),
     dimensions: z.int().min(1).max(1000).default(100).describe('Principal axes that are kept.'),
     shrinkage: z
       .number()
@@ -95,7 +90,7 @@ export async function fitTwoCovarianceScorer(
         unitLength: settings.unitLength,
         lengthShare,
         residualShare,
-        residualWeight: settings.residualWeight ?? 0,
+        residualWeight: settings.residualWeight,
         residualExcess: settings.residualExcess,
       },
       meanBrevity: lengthShare > 0 ? mean(brevities) : 0,
