@@ -12,7 +12,7 @@ import { entryPoints, filesIn, readWorkspaces } from './workspaces.js';
 
 const NODE_VERSIONS = [20, 22, 24];
 const TYPES_ONLY = ['train/plugin'];
-const LZ4_BINARY = /\/lz4-napi\.[\w-]+\.node$/;
+const LIGHT_PACKAGES = ['core', 'data', 'eval', 'tracking'];
 const INSTALL = ['install', '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'];
 const FIXTURES = resolve('tools/release/fixtures/0.1.0');
 const SAMPLES = ['left.txt', 'right.txt'].map((name) => join(FIXTURES, name));
@@ -153,38 +153,23 @@ const checks = {
 
   workspaces() {
     run(checkout, process.execPath, 'tools/build.js');
-    const tarballs = pack('--workspaces');
-    for (const { name, manifest } of workspaces) {
-      const needed = [manifest.name, ...Object.keys(manifest.dependencies)].filter((id) =>
-        id.startsWith('@parlance/'),
-      );
-      const closure = new Set(needed);
-      for (const id of closure) {
-        const { dependencies } = workspaces.find((other) => other.manifest.name === id).manifest;
-        for (const next of Object.keys(dependencies)) if (next.startsWith('@parlance/')) closure.add(next);
-      }
-      const own = tarballs.filter((path) =>
-        [...closure].some((id) => path.includes(`parlance-${id.split('/')[1]}-${manifest.version}`)),
-      );
-      // Nested, so that a package sees only the dependencies that it declares.
-      const project = newProject(name, '--ignore-scripts', '--install-strategy=nested', ...own);
-      const imports = entryPoints([{ name, manifest }]).map(({ path }) => `import '@parlance/${path}';`);
-      if (manifest.exports) run(project, process.execPath, '--input-type=module', '-e', imports.join(''));
-      else assert.equal(run(project, 'npx', 'parlance', '--version').trim(), manifest.version);
-      if (name === 'models') checkShippedModel(join(project, 'node_modules', manifest.name));
-      if (name === 'eval') checkImports(project, '@parlance', ['core', 'data', 'eval']);
-      if (name === 'data' || name === 'eval') {
-        const native = filesIn(project).filter((file) => /\.(node|so|dylib|dll)$|binding\.gyp$/.test(file));
-        assert.deepEqual(
-          native.filter((file) => !LZ4_BINARY.test(file)),
-          [],
-        );
-        // That binary is optional, so the package must load without it.
-        for (const file of native) rmSync(file);
-        run(project, process.execPath, '--input-type=module', '-e', imports.join(''));
-      }
-      rmSync(project, { recursive: true });
+    // Nested, so that a package sees only the outside dependencies that it declares, and holds them all.
+    const flags = ['--ignore-scripts', '--install-strategy=nested'];
+    const project = newProject('workspaces', ...flags, ...pack('--workspaces'));
+    const folderOf = (name) => join(project, 'node_modules/@parlance', name);
+    const native = LIGHT_PACKAGES.flatMap((name) => filesIn(folderOf(name))).filter((file) =>
+      /\.(node|so|dylib|dll)$|binding\.gyp$/.test(file),
+    );
+    // The one binary that they may have is optional, so all must load without it.
+    for (const file of native) {
+      assert.match(file, /\/lz4-napi\.[\w-]+\.node$/);
+      rmSync(file);
     }
+    const imports = libraries.map((path) => `import '@parlance/${path}';`);
+    run(project, process.execPath, '--input-type=module', '-e', imports.join(''));
+    checkImports(project, '@parlance', LIGHT_PACKAGES);
+    checkShippedModel(folderOf('models'));
+    assert.equal(run(project, 'npx', 'parlance', '--version').trim(), workspaces[0].manifest.version);
   },
 
   nodes() {
