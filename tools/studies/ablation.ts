@@ -7,7 +7,16 @@ import { type Difference, compareScores } from '@parlance/eval';
 import { loadModel, scoreTrials } from '@parlance/models';
 import { loadRecipe, train } from '@parlance/train';
 
-const VIEWS = ['words', 'pairs', 'frames', 'disfluencies', 'recurrences', 'characters', 'functionPairs', 'wordLengths'];
+const VIEWS = [
+  'words',
+  'pairs',
+  'frames',
+  'disfluencies',
+  'recurrences',
+  'characters',
+  'functionPairs',
+  'wordLengths',
+];
 
 /** For each recipe, the changes to try, as for --set. */
 const CHANGES: Record<string, string[][]> = {

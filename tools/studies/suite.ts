@@ -17,7 +17,8 @@ async function make(name: string, corpus: Corpus, devTrials: Trial[] | undefined
   const random = new Random(0, 'suite');
   const train = corpus.rowsIn('train');
   const speakers = [...groupBy(train, (row) => corpus.entries[row].speaker).values()];
-  const groups = method === 'unlabelled' ? train.map((row) => [row]) : speakers.filter(({ length }) => length > 1);
+  const groups =
+    method === 'unlabelled' ? train.map((row) => [row]) : speakers.filter(({ length }) => length > 1);
   const rows = random.shuffled(groups).slice(0, Number(size)).flat();
   const documents = (await corpus.read(rows.sort((one, other) => one - other))).map(
     ({ id, speaker, conversation, utterances }) => ({
@@ -50,15 +51,26 @@ for (const name of cases.split(',')) {
     const labels = (trials: readonly Trial[]): boolean[] => trials.map(({ same }) => same === true);
     const areas = (['base', 'hard', 'harder'] as const).map((level) => {
       const trials = levels.get(level);
-      return trials && auc(trials.map(({ score }) => score), labels(trials));
+      return (
+        trials &&
+        auc(
+          trials.map(({ score }) => score),
+          labels(trials),
+        )
+      );
     });
     const base = levels.get('base')!;
     const strangers = base.filter(({ same }) => !same);
     const figures = [
       ...areas,
-      cllr(base.map(({ llr }) => llr!), labels(base)),
+      cllr(
+        base.map(({ llr }) => llr!),
+        labels(base),
+      ),
       strangers.filter(({ llr }) => llr! >= Math.log(9)).length / strangers.length,
     ];
-    console.log([name, basename(path, '.arrow'), ...figures.map((figure) => figure?.toFixed(4)), seconds].join());
+    console.log(
+      [name, basename(path, '.arrow'), ...figures.map((figure) => figure?.toFixed(4)), seconds].join(),
+    );
   }
 }
