@@ -36,7 +36,7 @@ export function dropoutMask(
   const given = keys ?? [];
   return native([seed, ...given.map(({ ids }) => ids)], (ops, [pair, ...ids]) => {
     const { op, multiple, ints, float, cast } = ops;
-    const [stepSeed, first] = multiple('Unpack', 2, [cast(pair, 'uint32')], { num: 2 });
+    const [stepSeed, first] = multiple('Unpack', 2, [pair], { num: 2 }).map((half) => cast(half, 'uint32'));
     const counted = range(shape.length)
       .filter((axis) => !given.some(({ axes }) => axes.includes(axis)))
       .map((axis) => {
