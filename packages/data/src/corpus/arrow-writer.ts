@@ -3,10 +3,10 @@ import { open } from 'node:fs/promises';
 import { InputError, type TaskOptions, reportProgress } from '@parlance/core';
 import { Int32, type RecordBatch, RecordBatchReader, type Schema, makeData } from 'apache-arrow';
 import { type Document, LABEL_NAMES, type Split } from '../document.js';
-import { measureText } from '../text/measure.js';
 import type { Trimming } from '../text/trim.js';
 import { batchOf, refuseDamagedArrow, textColumn, writeArrowFile } from './arrow-file.js';
 import { UTTERANCES_TYPE, corpusSchema } from './arrow-schema.js';
+import { utteranceColumn } from './utterance-column.js';
 
 const BATCH_CHARACTERS = 2 << 20;
 const BATCH_DOCUMENTS = 4096;
@@ -66,19 +66,15 @@ export async function rewriteSplits(
 }
 
 function recordBatch(schema: Schema, documents: readonly Document[]): RecordBatch {
-  const measures = documents.map(({ utterances }) => measureText(utterances));
+  const { column, measures } = utteranceColumn(documents.map(({ utterances }) => utterances));
   const starts = new Int32Array(documents.length + 1);
-  const utterances: string[] = [];
-  documents.forEach((document, row) => {
-    for (const utterance of document.utterances) utterances.push(utterance);
-    starts[row + 1] = utterances.length;
-  });
+  measures.forEach(({ utteranceCount }, row) => (starts[row + 1] = starts[row] + utteranceCount));
   const { length } = documents;
   const children = [
     ...(['id', ...LABEL_NAMES, 'split'] as const).map((name) =>
       textColumn(documents.map((row) => row[name])),
     ),
-    makeData({ type: UTTERANCES_TYPE, length, valueOffsets: starts, child: textColumn(utterances) }),
+    makeData({ type: UTTERANCES_TYPE, length, valueOffsets: starts, child: column }),
     textColumn(documents.map(({ meta }) => meta && JSON.stringify(meta))),
     ...(['utteranceCount', 'wordCount'] as const).map((name) =>
       makeData({ type: new Int32(), length, data: Int32Array.from(measures, (measure) => measure[name]) }),

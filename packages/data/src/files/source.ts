@@ -87,7 +87,8 @@ export async function* readText(source: Source): AsyncGenerator<string> {
     decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? source.encoding ?? 'utf-8', { fatal: true });
     try {
       const text = decoder.decode(bytes, { stream });
-      if (!text.includes('\0')) return text;
+      // Bytes are searched many times quicker than text that is not ASCII.
+      if (!bytes.includes(0) || !text.includes('\0')) return text;
       // WebVTT's standard replaces a NUL. Several together mean another encoding, or damage.
       if (extensionOf(source) === 'vtt' && !/\0.?\0/s.test(text)) return text.replaceAll('\0', '\ufffd');
       throw new TypeError('It holds NUL characters.');

@@ -24,16 +24,23 @@ export function countWords(text: string): number {
   return words;
 }
 
-export function measureText(utterances: readonly string[]): {
+export interface TextMeasures {
   utteranceCount: number;
   wordCount: number;
   textHash: string;
-} {
+}
+
+/** Of a document's utterances, with a NUL between them. */
+export function hashText(joined: string | Uint8Array): string {
+  return createHash('sha256').update(joined).digest().toString('hex', 0, 12);
+}
+
+export function measureText(utterances: readonly string[]): TextMeasures {
   const text = utterances.join('\0');
   return {
     utteranceCount: utterances.length,
     wordCount: countWords(text),
-    textHash: createHash('sha256').update(text).digest().toString('hex', 0, 12),
+    textHash: hashText(text),
   };
 }
 
