@@ -13,14 +13,15 @@ import { median } from './rows.js';
 import { countOption, luarOptions, runScript, sharedOptions } from './script.js';
 import { corpusFile } from './workloads.js';
 
-const RECIPES = ['luar', 'adhominem'] as const;
+/** The first steps meet new shapes and compile them, so they are not timed. */
+const STEPS = { luar: { untimed: 3, timed: 5 }, adhominem: { untimed: 10, timed: 15 } };
+const RECIPES = Object.keys(STEPS) as (keyof typeof STEPS)[];
 
 const args = await yargs(hideBin(process.argv))
   .scriptName('npm run bench:workers --')
   .options({
     only: { choices: RECIPES, array: true, default: RECIPES },
     workers: countOption(2, 'Workers to compare with one'),
-    steps: countOption(7, 'Timed steps, after one for warming up'),
     corpus: sharedOptions.corpus,
     device: { choices: DEVICES, default: 'cpu' as const },
     backbone: luarOptions.backbone,
@@ -43,7 +44,8 @@ const loopbackBytes = (): number => Number(/\blo:\s*(\d+)/.exec(readFileSync('/p
 /** The first worker prints its steps as lines of JSON, and stops the run after the last. */
 async function work(out: string): Promise<void> {
   const [name] = args.only;
-  const luar = { 'encoder.backbone': args.backbone, 'sampler.speakers': args.speakers };
+  const { untimed, timed } = STEPS[name];
+  const luar = { 'encoder.backbone': args.backbone, 'encoder.episodeSize': 'fixed', 'sampler.speakers': args.speakers };
   const set = {
     'training.precision': 'float32',
     'training.evaluateEvery': 1000,
@@ -56,8 +58,8 @@ async function work(out: string): Promise<void> {
     const now = { seconds: performance.now() / 1000, bytes: loopbackBytes() };
     if (last)
       console.log(JSON.stringify({ seconds: now.seconds - last.seconds, bytes: now.bytes - last.bytes }));
-    last = now;
-    if (done > args.steps) enough.abort();
+    if (done >= untimed) last = now;
+    if (done >= untimed + timed) enough.abort();
   };
   const corpus = await openCorpus(args.corpus!);
   await train(await loadRecipe(name, { set }), {
@@ -73,9 +75,9 @@ async function compare(folder: string): Promise<void> {
   const corpus = await corpusFile(args.corpus, folder);
   const stepsOf = (only: string, workers: number): Step[] => {
     console.error(`${only}: ${workers} ${workers === 1 ? 'worker' : 'workers'}`);
-    const { steps, device, backbone, speakers } = args;
+    const { device, backbone, speakers } = args;
     const out = join(folder, `${only}-${workers}`);
-    const options = Object.entries({ only, workers, steps, corpus, device, backbone, speakers, out });
+    const options = Object.entries({ only, workers, corpus, device, backbone, speakers, out });
     const [program, ...words] = [...thisScript, ...options.map(([name, value]) => `--${name}=${value}`)];
     const env = { ...process.env, MLFLOW_TRACKING_URI: undefined };
     const lines = execFileSync(program, words, {
@@ -90,13 +92,11 @@ async function compare(folder: string): Promise<void> {
   };
   const rows = args.only.map((name) => {
     const [one, several] = [stepsOf(name, 1), stepsOf(name, args.workers)];
-    const ratios = one.map(({ seconds }, step) => seconds / several[step].seconds);
     const [alone, together] = [one, several].map((steps) => median(steps.map(({ seconds }) => seconds)));
     const row = {
-      speedup: median(ratios),
-      low: Math.min(...ratios),
-      high: Math.max(...ratios),
+      speedup: alone / together,
       seconds: { alone, together },
+      steps: [one, several].map((steps) => steps.map(({ seconds }) => seconds.toFixed(2)).join(' ')),
       megabytesSentByEach: median(several.map(({ bytes }) => bytes)) / args.workers / 1e6,
     };
     return [name, row];
