@@ -14,7 +14,7 @@ import { countOption, luarOptions, runScript, sharedOptions } from './script.js'
 import { corpusFile } from './workloads.js';
 
 /** The first steps meet new shapes and compile them, so they are not timed. */
-const STEPS = { luar: { untimed: 3, timed: 5 }, adhominem: { untimed: 10, timed: 15 } };
+const STEPS = { luar: { untimed: 8, timed: 7 }, adhominem: { untimed: 10, timed: 15 } };
 const RECIPES = Object.keys(STEPS) as (keyof typeof STEPS)[];
 
 const args = await yargs(hideBin(process.argv))
@@ -25,7 +25,7 @@ const args = await yargs(hideBin(process.argv))
     corpus: sharedOptions.corpus,
     device: { choices: DEVICES, default: 'cpu' as const },
     backbone: luarOptions.backbone,
-    speakers: countOption(32, 'Speakers in a LUAR batch'),
+    speakers: countOption(16, 'Speakers in a LUAR batch'),
     out: { type: 'string', hidden: true, describe: 'Be a worker of the run in this folder' },
   })
   .version(false)
@@ -45,7 +45,9 @@ const loopbackBytes = (): number => Number(/\blo:\s*(\d+)/.exec(readFileSync('/p
 async function work(out: string): Promise<void> {
   const [name] = args.only;
   const { untimed, timed } = STEPS[name];
-  const luar = { 'encoder.backbone': args.backbone, 'encoder.episodeSize': 'fixed', 'sampler.speakers': args.speakers };
+  const luar = { 'encoder.backbone': args.backbone, 'encoder.episodeSize': 'fixed', 'sampler.speakers': args.speakers,
+// One chunk, or the workers' smaller shares would also be spared gradient caching's second pass.
+'training.chunkSize': 2 * args.speakers };
   const set = {
     'training.precision': 'float32',
     'training.evaluateEvery': 1000,
