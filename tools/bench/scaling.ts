@@ -45,9 +45,13 @@ const loopbackBytes = (): number => Number(/\blo:\s*(\d+)/.exec(readFileSync('/p
 async function work(out: string): Promise<void> {
   const [name] = args.only;
   const { untimed, timed } = STEPS[name];
-  const luar = { 'encoder.backbone': args.backbone, 'encoder.episodeSize': 'fixed', 'sampler.speakers': args.speakers,
-// One chunk, or the workers' smaller shares would also be spared gradient caching's second pass.
-'training.chunkSize': 2 * args.speakers };
+  const luar = {
+    'encoder.backbone': args.backbone,
+    'encoder.episodeSize': 'fixed',
+    'sampler.speakers': args.speakers,
+    // One chunk, or the workers' smaller shares would also be spared gradient caching's second pass.
+    'training.chunkSize': 2 * args.speakers,
+  };
   const set = {
     'training.precision': 'float32',
     'training.evaluateEvery': 1000,
