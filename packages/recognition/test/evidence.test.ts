@@ -5,6 +5,7 @@ import { Pooling } from '../src/evidence/pooling.js';
 import { consensus } from '../src/link/consensus.js';
 import { constraintsOf } from '../src/link/constraints.js';
 import { samplePartitions } from '../src/link/sampler.js';
+import { shortfallOn } from '../src/link/shortfall.js';
 
 const AXES = 6;
 /** The log density of one person's voices, less terms of single voices, by integrating over the style on a grid. */
@@ -39,6 +40,16 @@ test('pooling in a style space gives the Gaussian likelihood ratio', () => {
     gaussianRatio(left, right, variances),
     6,
   );
+});
+
+test('a pool that gains and loses a member is the one that pooling afresh gives', () => {
+  const random = new Random(4);
+  const styles = range(5).map(() => [{ pull: Float64Array.of(random.normal(), random.normal()), precision: 1 + random.uniform() }]);
+  const space = { weight: 0.7, between: Float64Array.of(2, 0.3) };
+  const pooling = new Pooling([space], 0.4, (voice) => styles[voice], (one, other) => one * other - 2);
+  const changed = pooling.changed(pooling.changed(pooling.pool([0, 1, 2]), 3, 1), 1, -1);
+  const [found, wanted] = [changed, pooling.pool([0, 2, 3])].map((pool) => pooling.join(pooling.pool([4]), pool));
+  expect(found).toBeCloseTo(wanted, 10);
 });
 
 test.each([0.1, 1, 4])(
@@ -122,6 +133,20 @@ test('the sampler joins voices as often as the posterior does, summed over every
       expect(Math.abs(sampled - exact)).toBeLessThan(exact === 0 ? 1e-9 : 0.05);
     }
   }
+});
+
+test('only ratios that were assumed, and that prove too low on strangers, are raised', () => {
+  const random = new Random(3);
+  // Between strangers, true log ratios with a variance of 4 have a mean of -2.
+  const pairs = range(4000).map(() => [{ prepared: 2 * random.normal() - 2 }, {}]);
+  const shortfall = (lowered, assumed) =>
+    shortfallOn(
+      { stored: { calibration: { assumed } }, scorer: { compare: (left) => left }, calibrated: (score) => ({ llr: score - lowered }) },
+      pairs,
+    );
+  expect([shortfall(0, true), shortfall(3, undefined)]).toEqual([0, 0]);
+  expect(shortfall(3, true)).toBeGreaterThan(2);
+  expect(shortfall(3, true)).toBeLessThan(3.2);
 });
 
 test('the consensus keeps the sure voices together and leaves a doubtful one alone', () => {

@@ -86,6 +86,20 @@ export class Pooling<Member> {
     return { members, styles, rest, likelihood: styleLikelihood(this.spaces, styles) };
   }
 
+  /** The same as pooling afresh with one member more, or one fewer, but it visits only that member's pairs. */
+  changed(pool: Pool<Member>, member: Member, sign: 1 | -1): Pool<Member> {
+    const others = sign > 0 ? pool.members : pool.members.filter((other) => other !== member);
+    const styles = this.stylesOf(member).map((own, index) => {
+      const pull = pool.styles[index].pull.slice();
+      for (let axis = 0; axis < pull.length; axis++) pull[axis] += sign * own.pull[axis];
+      return { pull, precision: pool.styles[index].precision + sign * own.precision };
+    });
+    let { rest } = pool;
+    for (const other of others) rest += sign * this.restOf(member, other);
+    const members = sign > 0 ? [...others, member] : others;
+    return { members, styles, rest, likelihood: styleLikelihood(this.spaces, styles) };
+  }
+
   /** The log ratio that two pools are one person and not two. */
   join(left: Pool<Member>, right: Pool<Member>): number {
     let rest = left.rest + right.rest;

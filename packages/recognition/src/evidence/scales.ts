@@ -8,14 +8,13 @@ import { Pooling, type Space, type Style, styleLikelihood } from './pooling.js';
 import { type Voice, withAllowance } from './voice.js';
 
 /** Chosen on the dev splits of five corpora. */
-export const WEIGHTS = {
+const WEIGHTS = {
   /** Multiplies the style spaces' ratios, in the model's own nats. */
   styles: 1.2,
   /** Is added to each axis's variance: training underrates the weak axes. */
   leastBetween: 0.05,
   /** Multiplies the rest of a pair's ratio, which is pooled with this b. */
   rest: 1.35,
-  offset: 0,
   restBetween: 0.35,
   /** Rare habits, which lie off the axes, tell a person from their nearest rivals. So they count this much again. */
   offAxes: 1,
@@ -44,11 +43,15 @@ export class Scales {
   /** How many nats too high the model's ratios proved to be here. */
   #excess = 0;
 
-  /** `others` are pairs drawn at random, and `strangers` are pairs that are known to be two people. */
+  /**
+   * `others` are pairs drawn at random, and `strangers` are pairs that are known to be two people.
+   * `shortfall` is added to the model's log ratios.
+   */
   constructor(
     model: Model,
     others: readonly (readonly [Voice, Voice])[],
     strangers: readonly (readonly [Voice, Voice])[],
+    private readonly shortfall = 0,
   ) {
     this.#model = model;
     const conditions = others.flat().map(({ condition }) => condition);
@@ -108,7 +111,7 @@ export class Scales {
     const outside = outsideSpaces(this.#model.scorer, left.prepared, right.prepared);
     const score = outside + offAxes + WEIGHTS.offAxes * (offAxes - this.#usualOffAxes);
     const { llr } = this.#model.calibrated(score, undefined, [left.condition, right.condition]);
-    return WEIGHTS.rest * llr! + WEIGHTS.offset - this.#excess;
+    return WEIGHTS.rest * (llr! + this.shortfall) - this.#excess;
   }
 
   /** `restOf` gives `rest`, perhaps from a cache. */

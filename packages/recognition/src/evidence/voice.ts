@@ -18,10 +18,10 @@ const MIN_REACH = Math.log(9);
 const LONE_VOICE = /^voice-\d+-[0-9a-f]{6}$/;
 
 /** An unusual voice among ordinary ones is most often a distinctive speaker, so this much novelty is let pass. */
-export const NOVELTY = { allowance: 1.5 };
+const NOVELTY_ALLOWANCE = 1.5;
 
 export function withAllowance({ words, novelty }: TextCondition): TextCondition {
-  return { words, novelty: novelty - NOVELTY.allowance };
+  return { words, novelty: novelty - NOVELTY_ALLOWANCE };
 }
 
 export function voiceOf(model: Model, vector: Float32Array, condition: TextCondition): Voice {

@@ -10,7 +10,7 @@ export interface Consensus {
 }
 
 /** A voice joins a group if it was, on average, with each member in this share of the samples. */
-export const CONSENSUS = { together: 0.25 };
+const TOGETHER = 0.25;
 const MAX_ROUNDS = 20;
 
 export function consensus(
@@ -100,7 +100,7 @@ function gather(samples: readonly Int32Array[], { names, apart }: Constraints): 
       sizes.set(former, sizes.get(former)! - 1);
       let [best, bestGain] = [sizes.get(former) === 0 ? former : unused++, 0];
       for (const [label, count] of meetings) {
-        const gain = count / samples.length - CONSENSUS.together * sizes.get(label)!;
+        const gain = count / samples.length - TOGETHER * sizes.get(label)!;
         if (gain > bestGain) [best, bestGain] = [label, gain];
       }
       labels[voice] = best;

@@ -6,6 +6,7 @@ import type { Pooling } from '../evidence/pooling.js';
 import { Scales } from '../evidence/scales.js';
 import { roughScores, sketchOf, sketchTable } from '../evidence/sketch.js';
 import type { Voice } from '../evidence/voice.js';
+import { shortfallOn } from './shortfall.js';
 
 export interface PairTable {
   pooling: Pooling<number>;
@@ -35,11 +36,10 @@ export async function pairTable(
     some.slice(1).map((voice, before) => [voice, some[before]]);
   const together = [...groupBy(range(count), (voice) => recordings[voice]).values()];
   const strangers = together.flatMap((own) => inTurn(own.map((voice) => voices[voice])));
-  const scales = new Scales(
-    model,
-    inTurn(random.shuffled(voices).slice(0, SAMPLED_PAIRS)),
-    random.shuffled(strangers).slice(0, SAMPLED_PAIRS),
-  );
+  // A few voices have few pairs, and drawing those again would only seem to be more evidence.
+  const rounds = range(Math.ceil(Math.min(SAMPLED_PAIRS / count, count / 8)));
+  const others = rounds.flatMap(() => inTurn(random.shuffled(voices))).slice(0, SAMPLED_PAIRS);
+  const scales = new Scales(model, others, random.shuffled(strangers).slice(0, SAMPLED_PAIRS), shortfallOn(model, others));
   for (const warning of scales.warnings) options.onWarning?.(warning);
   const weighed = voices.map((voice) => scales.weigh(voice));
 

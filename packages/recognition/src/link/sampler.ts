@@ -7,14 +7,16 @@ import { MAX_POOLED, type Pool } from '../evidence/pooling.js';
 import type { Constraints } from './constraints.js';
 import type { PairTable } from './pair-table.js';
 
-export const SAMPLING = { chains: 6, warmUp: 20, sweeps: 40, every: 2, voicesARegrouping: 4, heat: 1 };
-/** A large corpus gets fewer chains, down to two. */
-const CHAIN_VOICES = 20_000;
+/** A large corpus gets fewer chains, down to two, and then shorter ones. */
+const CHAINS = { least: 2, most: 6, voices: 10_000 };
+const USUAL_CHAIN = { warmUp: 20, sweeps: 40, every: 2 };
+const SHORT_CHAIN = { warmUp: 10, sweeps: 15, every: 1 };
+const VOICES_A_REGROUPING = 4;
 
 interface Group {
   /** In the order of the chain's ranks. The first `MAX_POOLED` speak for the group. */
   members: number[];
-  /** Absent until it is needed, and again once those members change. */
+  /** Absent until it is needed. */
   pool?: Pool<number>;
   /** The last step at which the group was considered or ruled out. */
   seen: number;
@@ -26,9 +28,10 @@ export async function samplePartitions(
   constraints: Constraints,
   options: TaskOptions & { seed: number },
 ): Promise<Int32Array[]> {
-  const { warmUp, sweeps, every } = SAMPLING;
   const count = constraints.names.length;
-  const chains = Math.max(2, Math.min(SAMPLING.chains, Math.round(CHAIN_VOICES / count)));
+  const affordable = Math.floor(CHAINS.voices / count);
+  const chains = Math.max(CHAINS.least, Math.min(CHAINS.most, affordable));
+  const { warmUp, sweeps, every } = affordable < CHAINS.least ? SHORT_CHAIN : USUAL_CHAIN;
   const samples: Int32Array[] = [];
   for (const index of range(chains)) {
     const chain = new Chain(pairs, constraints, new Random(options.seed, 'link', index));
@@ -76,7 +79,7 @@ class Chain {
 
   sweep(): void {
     for (const voice of this.#ranks) if (this.constraints.names[voice] === undefined) this.#move(voice);
-    for (let voice = 0; voice < this.#ranks.length; voice += SAMPLING.voicesARegrouping) this.#regroup();
+    for (let voice = 0; voice < this.#ranks.length; voice += VOICES_A_REGROUPING) this.#regroup();
     const people = new Set(this.#groupOf).size;
     const weights = this.#concentrations.map(({ value, logWeight }) => logWeight + people * Math.log(value));
     this.#concentration = this.#concentrations[draw(weights, this.random)].value;
@@ -87,7 +90,7 @@ class Chain {
     const place = former.members.indexOf(voice);
     former.members.splice(place, 1);
     const formerPool = former.pool;
-    if (place < MAX_POOLED) former.pool = undefined;
+    if (place < MAX_POOLED) this.#update(former, voice, -1);
 
     const step = ++this.#step;
     for (const mate of this.constraints.apart[voice]) if (mate !== voice) this.#groupOf[mate].seen = step;
@@ -101,6 +104,8 @@ class Chain {
       weights.push(this.#attraction(voice, group));
     }
     const chosen = choices[draw(weights, this.random)];
+    // Most voices stay, and their group's pool is then the old one.
+    if (chosen === former) former.pool = undefined;
     this.#add(voice, chosen);
     if (chosen === former) former.pool = formerPool;
   }
@@ -109,7 +114,7 @@ class Chain {
   #attraction(voice: number, group: Group): number {
     const { pooling } = this.pairs;
     group.pool ??= pooling.pool(group.members.slice(0, MAX_POOLED));
-    return Math.log(group.members.length) + SAMPLING.heat * pooling.join(this.#alone[voice], group.pool);
+    return Math.log(group.members.length) + pooling.join(this.#alone[voice], group.pool);
   }
 
   /** Takes two neighbours, and proposes to split their group between them or, if they have two, to merge those. */
@@ -130,7 +135,7 @@ class Chain {
     // The voices are dealt out in turn to one whole and to two sides, which gives the odds of both.
     const [whole, ...sides] = range(3).map(emptyGroup);
     const deal = (voice: number, group: Group): void => {
-      if (group.members.push(voice) <= MAX_POOLED) group.pool = undefined;
+      if (group.members.push(voice) <= MAX_POOLED) this.#update(group, voice, 1);
     };
     for (const voice of members) {
       if (voice === one || names[voice] !== undefined)
@@ -158,7 +163,14 @@ class Chain {
     const place = after < 0 ? group.members.length : after;
     group.members.splice(place, 0, voice);
     this.#groupOf[voice] = group;
-    if (place < MAX_POOLED) group.pool = undefined;
+    if (place < MAX_POOLED) this.#update(group, voice, 1);
+  }
+
+  /** After one of the voices that speak for a group has come or gone. In a larger group another takes its place. */
+  #update(group: Group, voice: number, sign: 1 | -1): void {
+    const { pool, members } = group;
+    const isWhole = pool?.members.length === members.length - sign && members.length <= MAX_POOLED;
+    group.pool = isWhole && members.length > 0 ? this.pairs.pooling.changed(pool, voice, sign) : undefined;
   }
 }
 
