@@ -30,12 +30,14 @@ const { values, positionals } = parseArgs({
 const VOICES_A_PERSON = 5;
 const VOICES_A_MEETING = 4;
 const UTTERANCES_A_VOICE = 40;
+const FEWEST_UTTERANCES = 10;
 const CLIENTS = 50;
 const QUERIES = 100;
 
 if (!values.corpus) throw new Error('Give --corpus, with named speakers.');
 const source = await openCorpus(values.corpus);
-const documents = await source.read(range(source.entries.length));
+const all = await source.read(range(source.entries.length));
+const documents = all.filter(({ utterances }) => utterances.length >= FEWEST_UTTERANCES);
 await source.close();
 const folder = mkdtempSync(join(tmpdir(), 'parlance-people-'));
 const at = (name: string): string => join(folder, name);
@@ -130,8 +132,7 @@ async function timeService(): Promise<void> {
     const url = /http\S+/.exec(String(line))?.[0];
     if (!url) throw new Error('The service did not start.');
     const random = new Random(0, 'requests');
-    const usable = documents.filter(({ utterances }) => utterances.length >= 10);
-    const text = (): string[] => random.pick(usable).utterances.slice(0, UTTERANCES_A_VOICE);
+    const text = (): string[] => random.pick(documents).utterances.slice(0, UTTERANCES_A_VOICE);
     const bodies = {
       compare: () => ({ left: text(), right: text() }),
       embed: () => ({ texts: [text()] }),

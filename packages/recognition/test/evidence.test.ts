@@ -44,11 +44,20 @@ test('pooling in a style space gives the Gaussian likelihood ratio', () => {
 
 test('a pool that gains and loses a member is the one that pooling afresh gives', () => {
   const random = new Random(4);
-  const styles = range(5).map(() => [{ pull: Float64Array.of(random.normal(), random.normal()), precision: 1 + random.uniform() }]);
+  const styles = range(5).map(() => [
+    { pull: Float64Array.of(random.normal(), random.normal()), precision: 1 + random.uniform() },
+  ]);
   const space = { weight: 0.7, between: Float64Array.of(2, 0.3) };
-  const pooling = new Pooling([space], 0.4, (voice) => styles[voice], (one, other) => one * other - 2);
+  const pooling = new Pooling(
+    [space],
+    0.4,
+    (voice) => styles[voice],
+    (one, other) => one * other - 2,
+  );
   const changed = pooling.changed(pooling.changed(pooling.pool([0, 1, 2]), 3, 1), 1, -1);
-  const [found, wanted] = [changed, pooling.pool([0, 2, 3])].map((pool) => pooling.join(pooling.pool([4]), pool));
+  const [found, wanted] = [changed, pooling.pool([0, 2, 3])].map((pool) =>
+    pooling.join(pooling.pool([4]), pool),
+  );
   expect(found).toBeCloseTo(wanted, 10);
 });
 
@@ -141,7 +150,11 @@ test('only ratios that were assumed, and that prove too low on strangers, are ra
   const pairs = range(4000).map(() => [{ prepared: 2 * random.normal() - 2 }, {}]);
   const shortfall = (lowered, assumed) =>
     shortfallOn(
-      { stored: { calibration: { assumed } }, scorer: { compare: (left) => left }, calibrated: (score) => ({ llr: score - lowered }) },
+      {
+        stored: { calibration: { assumed } },
+        scorer: { compare: (left) => left },
+        calibrated: (score) => ({ llr: score - lowered }),
+      },
       pairs,
     );
   expect([shortfall(0, true), shortfall(3, undefined)]).toEqual([0, 0]);

@@ -41,7 +41,8 @@ export function styleLikelihood(
   let total = 0;
   for (let index = 0; index < spaces.length; index++) {
     const { weight, between } = spaces[index];
-    const [one, other] = [left[index].pull, right?.[index].pull];
+    const one = left[index].pull;
+    const other = right?.[index].pull;
     const precision = left[index].precision + (right?.[index].precision ?? 0);
     let squares = 0;
     // One logarithm serves for the product over many axes.
@@ -104,7 +105,8 @@ export class Pooling<Member> {
   join(left: Pool<Member>, right: Pool<Member>): number {
     let rest = left.rest + right.rest;
     for (const one of left.members) for (const other of right.members) rest += this.restOf(one, other);
-    const [leftSize, rightSize] = [left.members.length, right.members.length];
+    const leftSize = left.members.length;
+    const rightSize = right.members.length;
     return (
       styleLikelihood(this.spaces, left.styles, right.styles) -
       (left.likelihood + right.likelihood) +

@@ -54,6 +54,11 @@ export class Scales {
     private readonly shortfall = 0,
   ) {
     this.#model = model;
+    if (model.stored.calibration!.assumed) {
+      this.warnings.push(
+        'The model was adapted without labels, so its probabilities rest on an assumption. Check its answers.',
+      );
+    }
     const conditions = others.flat().map(({ condition }) => condition);
     const middle = (key: keyof TextCondition): number =>
       quantile(

@@ -66,11 +66,6 @@ export async function link(model: Model, corpus: Corpus, options: LinkOptions = 
   const entries = rows.map((row) => corpus.entries[row]);
   const names = entries.map((entry) => (options.blind ? undefined : nameOf(entry)));
   for (const warning of corpusWarnings(entries, names)) options.onWarning?.(warning);
-  if (model.stored.calibration!.assumed) {
-    options.onWarning?.(
-      'The model was adapted without labels, so these probabilities rest on an assumption. Check the groups.',
-    );
-  }
 
   const voices: Voice[] = [];
   for await (const { vectors, conditions } of model.embedCorpus(corpus, rows, options)) {

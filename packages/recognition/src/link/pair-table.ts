@@ -39,14 +39,20 @@ export async function pairTable(
   // A few voices have few pairs, and drawing those again would only seem to be more evidence.
   const rounds = range(Math.ceil(Math.min(SAMPLED_PAIRS / count, count / 8)));
   const others = rounds.flatMap(() => inTurn(random.shuffled(voices))).slice(0, SAMPLED_PAIRS);
-  const scales = new Scales(model, others, random.shuffled(strangers).slice(0, SAMPLED_PAIRS), shortfallOn(model, others));
+  const scales = new Scales(
+    model,
+    others,
+    random.shuffled(strangers).slice(0, SAMPLED_PAIRS),
+    shortfallOn(model, others),
+  );
   for (const warning of scales.warnings) options.onWarning?.(warning);
   const weighed = voices.map((voice) => scales.weigh(voice));
 
   // The system gives memory only to the pages that are written.
   const table = new Uint16Array((count * (count + 1)) / 2);
   const rest = (one: number, other: number): number => {
-    const [high, low] = [Math.max(one, other), Math.min(one, other)];
+    const high = Math.max(one, other);
+    const low = Math.min(one, other);
     const cell = (high * (high + 1)) / 2 + low;
     if (table[cell] === 0) {
       const steps = Math.round(STEPS * scales.rest(weighed[low], weighed[high]));
