@@ -491,6 +491,7 @@ test('entities are decoded, and scripts without spaces gain none', async () => {
 describe('when unsure', () => {
   test.each([
     ['HTML', written('<p class="said"><span>T</span></p>'), /HTML or XML/],
+    ["NIST's trn", written('T (spk#-001)'), /trn/],
     ['RTF', `{\\rtf1\\ansi\n${written('T\\par')}}`, /RTF/],
     ['JSON', `[\n${written('[1, {"said": "T"}],')}\n[]]`, /JSON/],
     ['a table', `row\twho\tsaid\n${written('x#\tN\tT\tend')}`, /--column text=NAME/],

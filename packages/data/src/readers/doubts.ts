@@ -30,6 +30,11 @@ const SIGNS: [RegExp, number, string][] = [
     'time marks in a layout that is not known. Name the format with --format, or write each line as "Name: text"',
   ],
   [/^[^,"]{1,80},"[^"]{3,}"$/, 0.6, 'a table. Give it a header, such as speaker,text'],
+  [
+    /\([a-z]\w{0,40}[-_][\w-]{0,40}\d\)$/i,
+    0.6,
+    'NIST\'s trn, with an utterance\'s id at the end. Write it as STM, or each line as "Name: text"',
+  ],
   [/&(?:#\d{2,5}|#x[\da-f]{2,4}|[a-z]{2,8});/i, 0.4, 'text whose HTML entities were never decoded'],
   [/\b(?:text|speaker(?:[ _]?id)?)=\S/i, 0.4, 'a program\'s log. Write each line as "Name: text"'],
   [/(?:\b|_)(?:speaker|spk)_\d|[[(]speaker:? ?\d|\bspeaker ?\d{1,2} ?:/i, 0.3, UNREAD_LABELS],

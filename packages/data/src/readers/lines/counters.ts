@@ -44,7 +44,7 @@ export function markCounters(written: readonly string[]): readonly string[] {
     for (let pass = 0; pass < MOST_STAMPS; pass++) {
       const stamps = lines.flatMap((line, index) => stampIn(line, index, place) ?? []);
       const counters = risingAmong(stamps, (count, shape) => place.isEnough(count, filled, shape));
-      if (counters.length === 0) break;
+      if (counters.length === 0 || namesSpeakers(counters)) break;
       const marked = [...lines];
       for (const { index, at, text } of counters)
         marked[index] = lines[index].slice(0, at) + MARK + lines[index].slice(at + text.length);
@@ -52,6 +52,12 @@ export function markCounters(written: readonly string[]): readonly string[] {
     }
   }
   return lines;
+}
+
+/** NIST's trn ends each line with an id such as (spk1-001). Dropping those would merge the voices in silence. */
+function namesSpeakers(stamps: readonly Stamp[]): boolean {
+  const speakers = stamps.flatMap(({ text }) => /^\(([a-z]\w*)[-_]\d+\)$/i.exec(text)?.[1] ?? []);
+  return new Set(speakers).size > 1;
 }
 
 function stampIn(line: string, index: number, place: Place): Stamp | undefined {
