@@ -89,15 +89,20 @@ async function timeGallery(): Promise<void> {
   let start = performance.now();
   const gallery = await openGallery(at('large.arrow'), model);
   const opening = (performance.now() - start) / 1000;
-  const times: number[] = [];
+  const [times, cpuTimes]: number[][] = [[], []];
   for (const { utterances } of documents.slice(0, QUERIES)) {
     start = performance.now();
+    const before = process.cpuUsage();
     const { candidates } = await gallery.identify([utterances]);
-    if (candidates.length > 0) times.push(performance.now() - start);
+    if (candidates.length === 0) continue;
+    const { user, system } = process.cpuUsage(before);
+    times.push(performance.now() - start);
+    cpuTimes.push((user + system) / 1000);
   }
   console.log(
     `gallery: ${gallery.people.length} people in ${megabytes(statSync(at('large.arrow')).size)}, opened in ${opening.toFixed(1)} s. ` +
-      `${times.length} queries: median ${percentile(times, 0.5)}, slowest ${percentile(times, 1)}.`,
+      `${times.length} queries: median ${percentile(times, 0.5)}, slowest ${percentile(times, 1)}. ` +
+      `In CPU time: ${percentile(cpuTimes, 0.5)} and ${percentile(cpuTimes, 1)}.`,
   );
   await gallery.close();
   model.dispose();
