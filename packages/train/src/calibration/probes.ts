@@ -15,6 +15,8 @@ import { speakerKey } from '../data/vocabulary.js';
 
 /** The lengths at which the ratio is fitted, in words. Texts are cut to each that they exceed. */
 export const FITTED_LENGTHS = [40, 100, 250, 625, 1560, 3900, 9750];
+const LENGTH_STEP = 2.5;
+const SHORT_WORDS = 100;
 const JOINED_SPEAKERS = 80;
 const JOINED_DOCUMENTS = 4;
 const STRANGERS_A_JOINED_TEXT = 5;
@@ -80,6 +82,11 @@ export function makeProbes(documents: readonly Document[], trials: readonly Tria
       : variant(side, `${words} words`, (utterances) =>
           cropWords(utterances, words, new Random(0, 'crop', side.id, words).below(side.words - words + 1)),
         );
+  // Scores move fastest among short texts. If all were cut to one length, the lengths between would go untested.
+  const croppedNear = (side: Side, words: number): Side => {
+    const step = words <= SHORT_WORDS ? new Random(0, 'length', side.id, words).uniform() - 0.5 : 0;
+    return cropped(side, Math.round(words * LENGTH_STEP ** step));
+  };
   const add = (left: Side, right: Side, same: boolean, recut?: Probe['recut']): number =>
     probes.trials.push({
       ...{ left: left.id, right: right.id, same, recut, domain: left.domain },
@@ -94,7 +101,7 @@ export function makeProbes(documents: readonly Document[], trials: readonly Tria
       (length) => 1.25 * length < Math.min(left.words, right.words),
     )) {
       // A third of the pairs keep one text whole, as when a short sample is checked against a long one.
-      add(cropped(left, words), index % 3 === 0 ? right : cropped(right, words), same);
+      add(croppedNear(left, words), index % 3 === 0 ? right : croppedNear(right, words), same);
     }
     if (index >= RECUT_TRIALS) return;
     const short = [cropped(left, RECUT_WORDS), cropped(right, RECUT_WORDS)];
