@@ -54,6 +54,22 @@ test("the probabilities follow from the ratios, the gallery's size and the prior
   await expect(gallery.identify([query.utterances], { strangerPrior: 1 })).rejects.toThrow('between 0 and 1');
 });
 
+test('evidence that was only assumed stays within its bound, however many recordings are pooled', async () => {
+  const { calibration } = model.stored;
+  const lengths = calibration.conditions.lengths.map((fit) => ({ ...fit, negatives: 20 }));
+  const conditions = { ...calibration.conditions, lengths };
+  const assuming = await openModel({
+    ...model.stored,
+    calibration: { ...calibration, conditions, assumed: true },
+  });
+  await enrol(assuming, staff, at('assumed.arrow'));
+  const ask = async (opened) => (await opened.identify([query.utterances])).candidates[0];
+  const [measured, assumed] = [await ask(gallery), await withGallery(at('assumed.arrow'), ask, assuming)];
+  expect(assumed.speaker).toBe(measured.speaker);
+  expect(measured.llr).toBeGreaterThan(Math.log(20));
+  expect(assumed.llr).toBeLessThan(Math.log(20));
+});
+
 test('a few words name nobody, and an enrolled text says that it matches itself', async () => {
   expect(await gallery.identify([['well yeah']])).toMatchObject({
     speaker: null,

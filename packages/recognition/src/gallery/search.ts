@@ -114,7 +114,7 @@ export class GallerySearch {
     const pool = this.#pooling.pool(query);
     const weighed: { person: number; llr: number }[] = [];
     for (const person of this.#shortlist(query)) {
-      weighed.push({ person, llr: this.#pooling.join(pool, await this.#poolOf(person, conversation)) });
+      weighed.push({ person, llr: this.#evidence(pool, await this.#poolOf(person, conversation)) });
     }
     weighed.sort((one, other) => other.llr - one.llr);
 
@@ -128,7 +128,7 @@ export class GallerySearch {
     const unlisted =
       others.length &&
       (this.people.length - listed.size) *
-        mean(others.map(([, voice]) => share(this.#pooling.join(pool, voice))));
+        mean(others.map(([, voice]) => share(this.#evidence(pool, voice))));
     const total = stranger + unlisted + sum(weighed.map(({ llr }) => share(llr)));
 
     const candidates = weighed.slice(0, top).map(({ person, llr }) => ({
@@ -143,6 +143,15 @@ export class GallerySearch {
         ? candidates[0]
         : { speaker: null, probability: strangerProbability };
     return { speaker, probability, strangerProbability, candidates };
+  }
+
+  /** Pooling multiplies evidence, and one that was only assumed must not grow past its bound. The order stays. */
+  #evidence(query: Pool<WeighedVoice>, person: Pool<WeighedVoice>): number {
+    const llr = this.#pooling.join(query, person);
+    const { assumed, conditions } = this.model.stored.calibration!;
+    if (!assumed || llr <= 0) return llr;
+    const bound = Math.log(Math.max(2, ...conditions!.lengths.map(({ negatives }) => negatives)));
+    return bound * Math.tanh(llr / bound);
   }
 
   async #learnScales(): Promise<void> {

@@ -6,8 +6,11 @@ import { FITTED_LENGTHS } from '../calibration/probes.js';
 import type { HeldOutPair, PairKind } from './held-out.js';
 
 export const FEWEST_PAIRS = 20;
-/** One speaker's scores vary more than strangers' do, so the ratio rises less steeply than two equal bells would give. */
-const STEEPNESS = 0.85;
+/**
+ * One speaker's scores vary more than strangers' do, so the ratio rises less steeply than two equal bells would give.
+ * A few labelled people show less of the strangers' range than as many unlabelled documents do.
+ */
+const STEEPNESS = { unlabelled: 0.85, labelled: 0.75 };
 /** Halves share their subject too, so they should lie at least this much further from strangers than two recordings do. */
 const HALVES_ADVANTAGE = 1.3;
 /** The assumption weighs as much as this many labelled speakers. */
@@ -86,10 +89,11 @@ export function fitSeparation(
   const strength =
     (ASSUMED_SPEAKERS * assumed + (known && known * strengthOf(same))) / (ASSUMED_SPEAKERS + known);
 
+  const steepness = known > 0 ? STEEPNESS.labelled : STEEPNESS.unlabelled;
   const highRatio = (own: readonly ScoredPair[]): number => {
     const ratios = own.map((pair) => {
       const separation = strength * usualFor(pair);
-      return STEEPNESS * separation * (standardised(pair) - separation / 2);
+      return steepness * separation * (standardised(pair) - separation / 2);
     });
     return quantile(ratios, 1 - FALSE_MATCHES);
   };
@@ -101,7 +105,7 @@ export function fitSeparation(
 
   const lengths = bells.map(({ size, count, centre, spread }): LengthFit => {
     const separation = strength * usualSeparation(Math.exp(size));
-    const slope = caution * STEEPNESS * separation;
+    const slope = caution * steepness * separation;
     return {
       ...{
         size,
