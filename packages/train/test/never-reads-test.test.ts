@@ -4,7 +4,20 @@ import { expect, test } from 'vitest';
 import { inventedCorpus } from '../../../tools/testing/invented-corpus.js';
 import { checkpoint } from '../../models/test/transformer/checkpoints.js';
 
-const whole = memoryCorpus(inventedCorpus({ speakers: 20, calls: 2, utterances: 4 }));
+// Two domains, since `general` is calibrated on each in turn.
+const whole = memoryCorpus(
+  ['a', 'b'].flatMap((domain, seed) =>
+    inventedCorpus({ speakers: 12, calls: 2, utterances: 4, seed }).map((one) => ({
+      ...one,
+      ...{
+        domain,
+        id: domain + one.id,
+        speaker: domain + one.speaker,
+        conversation: domain + one.conversation,
+      },
+    })),
+  ),
+);
 const corpus = withSplits(whole, assignSplits(whole));
 
 /** The same kinds of part, with a tiny checkpoint in place of any download, and one short epoch. */

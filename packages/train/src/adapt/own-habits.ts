@@ -14,13 +14,12 @@ import { fitTwoCovarianceScorer, twoCovarianceSchema } from '../scorers/two-cova
  * Without labels the axes learn to tell the documents apart, and would call one person's own documents two people's.
  * So they are fewer still, and count for less.
  */
-const SCORERS = {
-  unlabelled: { dimensions: 3, residualWeight: 80, mostBetween: 0.5 },
-  few: { dimensions: 16, residualWeight: 80, mostBetween: Infinity },
-  more: { dimensions: 40, residualWeight: 50, mostBetween: Infinity },
+const SETTINGS = {
+  unlabelled: { speakerPower: 0.4, dimensions: 3, residualWeight: 80, mostBetween: 0.5 },
+  few: { speakerPower: 0.4, dimensions: 16, residualWeight: 80, mostBetween: Infinity },
+  more: { speakerPower: 0.7, dimensions: 64, residualWeight: 25, mostBetween: Infinity },
 };
 const MORE_SPEAKERS = 25;
-const SPEAKER_POWER = 0.4;
 
 export function halvesOf(utterances: readonly string[]): [string[], string[]] {
   const { length } = spokenWords(utterances);
@@ -47,9 +46,9 @@ export async function fitOwnHabits(
   const corpus = memoryCorpus(halves);
   const alone = [...groupBy(documents, speakerKey).values()].filter(({ length }) => length === 1).length;
   const isLabelled = speakers > 0 && alone < documents.length / 2;
-  const { mostBetween, ...settings } =
-    SCORERS[!isLabelled ? 'unlabelled' : speakers < MORE_SPEAKERS ? 'few' : 'more'];
-  const recipe = await loadRecipe('stylometric', { set: { 'encoder.speakerPower': SPEAKER_POWER } });
+  const { speakerPower, mostBetween, ...settings } =
+    SETTINGS[!isLabelled ? 'unlabelled' : speakers < MORE_SPEAKERS ? 'few' : 'more'];
+  const recipe = await loadRecipe('stylometric', { set: { 'encoder.speakerPower': speakerPower } });
   const encoder = await fitStylometricEncoder(
     stylometricEncoderSchema.parse(recipe.encoder),
     corpus,
