@@ -51,7 +51,8 @@ export async function adapt(corpus: Corpus, options: AdaptOptions = {}): Promise
     (row) => corpus.entries[row].split !== 'test' && corpus.entries[row].wordCount >= FEWEST_WORDS,
   );
   const entries = usable.map((row) => corpus.entries[row]);
-  if (recurringSpeakers(entries) >= MANY_SPEAKERS) {
+  const recurring = recurringSpeakers(entries);
+  if (recurring >= MANY_SPEAKERS) {
     const speech = await loadRecipe('speech');
     const members = speech.members!.map((member) => ('model' in member ? { model: source } : member));
     // No test split is set aside, since nothing here would read it.
@@ -61,7 +62,7 @@ export async function adapt(corpus: Corpus, options: AdaptOptions = {}): Promise
     );
     const model = await fitModel({ ...speech, name: 'adapted', members }, { ...options, corpus: split });
     const { documents, metrics } = model.training!;
-    return { model, method: 'trained', documents, speakers: recurringSpeakers(entries), metrics };
+    return { model, method: 'trained', documents, speakers: recurring, metrics };
   }
 
   refuseTooLittle(corpus, entries);

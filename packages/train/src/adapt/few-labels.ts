@@ -4,6 +4,7 @@ import { type Corpus, type Document, memoryCorpus } from '@parlance/data';
 import { auc, cllr } from '@parlance/eval';
 import type { Calibration, LoadOptions, Model, StoredModel } from '@parlance/models';
 import { LENGTH_ALLOWANCE, type LayoutCue, logRatio } from '@parlance/models/internal';
+import { quantile } from '../algebra/quantile.js';
 import { fitFamiliarSpeech } from '../calibration/familiar.js';
 import { DOUBT } from '../calibration/fit-calibration.js';
 import { speakerKey } from '../data/vocabulary.js';
@@ -12,14 +13,7 @@ import { joinNotes, recordTraining } from '../fit/training-record.js';
 import { type HeldOutPair, type PairKind, heldOutPairs } from './held-out.js';
 import { fitOwnHabits } from './own-habits.js';
 import { recentred } from './recentre.js';
-import {
-  FEWEST_PAIRS,
-  type ScoredPair,
-  fitSeparation,
-  negativeKinds,
-  quantile,
-  strangersBell,
-} from './separation.js';
+import { FEWEST_PAIRS, type ScoredPair, fitSeparation, negativeKinds, strangersBell } from './separation.js';
 
 /** The parent's share of the score, by how novel the usual text is to it: its own kind of speech, another, or foreign. */
 const SHARES_BY_NOVELTY = [
@@ -102,13 +96,7 @@ export async function fitOnFewLabels(
     : {};
 
   const own = await fitOwnHabits(documents, speakers, options);
-  const parts =
-    parentShare > 0
-      ? {
-          members: [own, recentred(parent, vectors)],
-          scorer: plainScorer('fusion', { weights: weightsFor(parentShare) }),
-        }
-      : { members: [own], scorer: plainScorer('fusion', { weights: weightsFor(0).slice(0, 1) }) };
+  const members = parentShare > 0 ? [own, recentred(parent, vectors)] : [own];
   const used = memoryCorpus(documents.map((document) => ({ ...document, split: 'train' })));
   const parents = parentShare > 0 ? [parent.stored] : [];
   const context = { ...options, corpus: used, corpusHash: corpus.hash(), seed: 0 };
@@ -117,7 +105,8 @@ export async function fitOnFewLabels(
     notes: joinNotes(undefined, parents),
     trimming: corpus.trimming,
     normalisation: 'none',
-    ...parts,
+    members,
+    scorer: plainScorer('fusion', { weights: weightsFor(parentShare).slice(0, members.length) }),
     calibration,
     maxWords: Math.ceil(LENGTH_ALLOWANCE * byLength.longest),
     familiar: await fitFamiliarSpeech(used, [...documents.keys()], options),

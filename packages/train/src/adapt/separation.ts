@@ -2,6 +2,7 @@
 // one speaker's lie varies little from one kind of speech to another, so that is assumed, and checked as far as possible.
 import { groupBy, mean } from '@parlance/core';
 import { type Conditions, type LengthFit, pairLengths } from '@parlance/models/internal';
+import { quantile } from '../algebra/quantile.js';
 import { FITTED_LENGTHS } from '../calibration/probes.js';
 import type { HeldOutPair, PairKind } from './held-out.js';
 
@@ -27,10 +28,6 @@ export interface ScoredPair extends Omit<HeldOutPair, 'scores'> {
 /** In strangers' standard deviations, as measured on the dev splits of seven kinds of English speech. */
 function usualSeparation(words: number): number {
   return 2.7 * (words / (words + 600)) ** 0.75;
-}
-
-export function quantile(values: readonly number[], share: number): number {
-  return Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
 }
 
 /** Robust to the few pairs among them that have one speaker. Only the upper side matters for a false match. */

@@ -18,6 +18,7 @@ import {
   wordMeasurer,
 } from '@parlance/models/internal';
 import { Matrix, solve } from 'ml-matrix';
+import { quantile } from '../algebra/quantile.js';
 import type { TermFilter } from '../data/proper-names.js';
 import {
   type TermCount,
@@ -132,8 +133,8 @@ function fitKind(all: readonly Text[], words: Known, pairs: Known): FamiliarSpee
       ...measureLayout(utterances, spoken.length),
     };
   });
-  const sorted = Float64Array.from(samples, ({ length }) => length).sort();
-  const lengths = [0.01, 0.99].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+  const sizes = samples.map(({ length }) => length);
+  const lengths = [0.01, 0.99].map((share) => quantile(sizes, share));
   const terms = samples.map(({ length }) => lengthTerms(length, lengths));
   // A few speakers show less variety than the next ones will have.
   const widening = Math.sqrt(1 + 4 / new Set(texts.map(({ speaker }) => speaker)).size);

@@ -3,6 +3,7 @@ import { type TaskOptions, mean } from '@parlance/core';
 import type { Corpus } from '@parlance/data';
 import type { TextStatistics } from '@parlance/models';
 import { profileText, wordsOf } from '@parlance/models/internal';
+import { quantile } from '../algebra/quantile.js';
 import type { TermFilter } from '../data/proper-names.js';
 import { TermCounter, readBySpeaker, sampleSpeakers } from '../data/vocabulary.js';
 
@@ -35,10 +36,8 @@ export async function textStatistics(
   const spread = (
     name: 'words' | 'utterances' | 'wordsPerUtterance' | 'coverage',
   ): TextStatistics['words'] => {
-    const sorted = Float64Array.from(profiles, (profile) => profile[name]).sort();
-    const [low, median, high] = [0.05, 0.5, 0.95].map(
-      (share) => sorted[Math.round(share * (sorted.length - 1))],
-    );
+    const values = profiles.map((profile) => profile[name]);
+    const [low, median, high] = [0.05, 0.5, 0.95].map((share) => quantile(values, share));
     return { low, median, high };
   };
   return {
