@@ -1,5 +1,6 @@
 // What fitting a model must share with running it. `@parlance/train` uses these; most programs do not need them.
 export { answerOf } from './calibration/answers.js';
+export { type Breaks, breakMeasurer, forEachGap, usualBreaks } from './calibration/breaks.js';
 export { MIN_WORDS } from './calibration/condition.js';
 export { type Conventions, measureConventions } from './calibration/conventions.js';
 export {
@@ -38,6 +39,8 @@ export { VIEWS, type View, termsOfView, tokenise } from './encoders/stylometric/
 export { dot, expectedRoot, unitLength } from './maths.js';
 export { twoCovarianceShape, withoutDirections } from './scorers/two-covariance.js';
 export { MAX_MEMBERS, MAX_MEMBER_DEPTH, checkMembers } from './model/folder.js';
+export type { LineWeighing, StoredLines } from './model/description.js';
+export { lineShift } from './model/lines.js';
 export { hashSpeaker, seenSpeakers, speakerRecords } from './model/speakers.js';
 export { profileText } from './model/text-profile.js';
 export { codePointsOf, compressionFeatures, compressionShape } from './scorers/compression.js';

@@ -7,4 +7,5 @@ members:
     sampler: { partners: 0 }
   # For another language it gets no weight on dev, and is left out.
   - model: general
+lines: true
 phrases: { network: general }

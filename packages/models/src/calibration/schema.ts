@@ -27,7 +27,7 @@ const conditionsSchema = z.object({
 });
 
 /** The usual value of a measure and the logarithm of its spread, as polynomials in `lengthTerms`. */
-const normSchema = z.object({
+export const normSchema = z.object({
   mean: z.array(z.number()).length(3),
   logSpread: z.array(z.number()).length(3),
   /** Differences this small never count as strange, however alike the training texts were. */

@@ -12,7 +12,7 @@ const PART = String.raw`\w[\w.-]{0,95}`;
 const SOURCE = new RegExp(String.raw`^hf:((?:${PART}/)?${PART})(?:@(${PART}(?:/${PART}){0,8}))?$`);
 const COMMIT = /^[0-9a-f]{40}$/;
 // Only data is fetched: never code.
-const PARLANCE_FILES = new RegExp(String.raw`^(members/\d+/)*${PART}\.(json|txt|safetensors)$`);
+const PARLANCE_FILES = new RegExp(String.raw`^(members/\d+/)*(lines/)?${PART}\.(json|txt|safetensors)$`);
 const PUBLISHED_SETTINGS =
   /^(config|config_sentence_transformers|tokenizer|tokenizer_config|modules|sentence_bert_config|\d+_Pooling\/config)\.json$/;
 /** The first of these that a repository has. */

@@ -15,6 +15,7 @@ export function modelCard(stored: StoredModel): string {
   const facts: [string, string | number | undefined][] = [
     ['Encoder', describeEncoder(stored)],
     ['Scorer', stored.scorer.kind],
+    ['Line breaks', stored.lines && 'also read, where both texts are cut as in training'],
     ['Shared phrases', isScored(stored.phrases) ? 'scored, less what a shared subject explains' : undefined],
     ['Normalisation', stored.normalisation],
     ['Utterances skipped at the start of raw text', trimming.skipUtterances],

@@ -2,6 +2,7 @@
 import { NORMALISATIONS } from '@parlance/data';
 import { trimmingSchema } from '@parlance/data/internal';
 import { z } from 'zod';
+import { breaksSchema } from '../calibration/breaks.js';
 import { answerRuleSchema, calibrationSchema, familiarSchema } from '../calibration/schema.js';
 import type { StoredPart } from '../parts.js';
 
@@ -53,6 +54,18 @@ export const descriptionSchema = z.object({
   training: trainingSchema.optional(),
 });
 
+export const linesSchema = z.object({
+  /** `scale` × the reader's score + `offset` is in the model's units. The score goes a `share` of the way there, up to `most`. */
+  weighing: z.object({ scale: z.number(), offset: z.number(), share, most: z.number().positive() }),
+  breaks: breaksSchema,
+});
+
+export type LineWeighing = z.output<typeof linesSchema>['weighing'];
+export interface StoredLines extends z.output<typeof linesSchema> {
+  /** It reads the lines. */
+  model: StoredModel;
+}
+
 /** What the texts that a model was calibrated on looked like. */
 export type TextStatistics = z.output<typeof textStatisticsSchema>;
 /** What a model was trained on, and its figures on dev. */
@@ -64,6 +77,8 @@ export interface StoredModel extends ModelDescription {
   encoder?: StoredPart;
   members?: StoredModel[];
   scorer: StoredPart;
+  /** Moves the score by how the two speakers begin and end their lines, where both texts are cut as in training. */
+  lines?: StoredLines;
   /** Adds to the score for the habits of phrase that two texts share, and takes off what a shared subject explains. */
   phrases?: StoredPart;
 }

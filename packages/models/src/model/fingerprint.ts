@@ -1,5 +1,6 @@
 // A hash of everything that decides a trimmed text's vector.
 import { type Hash, createHash } from 'node:crypto';
+import { breaksSchema } from '../calibration/breaks.js';
 import { isScored } from '../phrases/phrases.js';
 import type { StoredModel } from './description.js';
 
@@ -11,7 +12,7 @@ export function fingerprintEmbedding(stored: StoredModel): string {
 
 function addModel(
   hash: Hash,
-  { normalisation, maxWords, encoder, members = [], phrases }: StoredModel,
+  { normalisation, maxWords, encoder, members = [], lines, phrases }: StoredModel,
 ): void {
   if (maxWords !== undefined) hash.update(`${maxWords} words`);
   hash.update(JSON.stringify([normalisation, encoder?.kind, encoder?.settings, members.length]));
@@ -21,6 +22,10 @@ function addModel(
     hash.update(JSON.stringify([name, shape])).update(values);
   }
   for (const member of members) addModel(hash, member);
+  if (!lines) return;
+  addModel(hash, lines.model);
+  // Parsed, so that its keys are in one order however it was made.
+  hash.update(JSON.stringify(breaksSchema.parse(lines.breaks)));
 }
 
 function byName<T>(record: Record<string, T> = {}): [string, T][] {

@@ -1,4 +1,4 @@
-// The model folder: model.json, weights.safetensors, the parts' text files, README.md, and members/1, members/2, ….
+// The model folder: model.json, weights.safetensors, the parts' text files, README.md, members/1, members/2, … and lines.
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
@@ -19,10 +19,11 @@ import { CARD_FILE, MODEL_FILE, WEIGHTS_FILE, partFilesSchema } from '../file-na
 import type { StoredPart } from '../parts.js';
 import { encodeSafetensors, readSafetensors } from '../safetensors.js';
 import { modelCard } from './card.js';
-import { type StoredModel, descriptionSchema } from './description.js';
+import { type StoredModel, descriptionSchema, linesSchema } from './description.js';
 
 const FORMAT = 'parlance-model';
-const FORMAT_VERSION = 3;
+const FORMAT_VERSION = 4;
+const LINES_FOLDER = 'lines';
 const MAX_TEXT_FILE_BYTES = 256 << 20;
 export const MAX_MEMBERS = 32;
 export const MAX_MEMBER_DEPTH = 3;
@@ -37,6 +38,7 @@ const manifestSchema = descriptionSchema
     encoder: partSchema.optional(),
     members: z.int().min(1).max(MAX_MEMBERS).optional(),
     scorer: partSchema,
+    lines: linesSchema.optional(),
     phrases: partSchema.optional(),
   })
   .refine(({ encoder, members }) => !encoder !== !members, 'a model has either an encoder or members');
@@ -84,7 +86,7 @@ export async function saveModel(
 }
 
 async function writeFolder(stored: StoredModel, folder: string): Promise<void> {
-  const { encoder, scorer, members, phrases, ...description } = stored;
+  const { encoder, scorer, members, lines, phrases, ...description } = stored;
   const entryOf = ({ kind, settings, files }: StoredPart): unknown => ({
     kind,
     settings,
@@ -99,6 +101,7 @@ async function writeFolder(stored: StoredModel, folder: string): Promise<void> {
     ...{ encoder: encoder && entryOf(encoder), members: members?.length, scorer: entryOf(scorer) },
     phrases: phrases && entryOf(phrases),
     ...rest,
+    lines: lines && { weighing: lines.weighing, breaks: lines.breaks },
     // Last, because its lists of speakers are long.
     training,
   };
@@ -119,12 +122,13 @@ async function writeFolder(stored: StoredModel, folder: string): Promise<void> {
   for (const [file, text] of texts) await writeFile(join(folder, file), text);
   for (const [index, member] of (members ?? []).entries())
     await writeFolder(member, memberFolder(folder, index));
+  if (lines) await writeFolder(lines.model, join(folder, LINES_FOLDER));
 }
 
 export async function readModelFolder(folder: string, depth = 0): Promise<StoredModel> {
   const path = join(folder, MODEL_FILE);
-  const { encoder, scorer, members, phrases, ...description } = await readManifest(path);
-  if (members && depth >= MAX_MEMBER_DEPTH) {
+  const { encoder, scorer, members, lines, phrases, ...description } = await readManifest(path);
+  if ((members && depth >= MAX_MEMBER_DEPTH) || (lines && depth > MAX_MEMBER_DEPTH)) {
     throw new InputError(`${path}: members may be nested at most ${MAX_MEMBER_DEPTH} deep.`);
   }
   const { weights, metadata } = await readSafetensors(join(folder, WEIGHTS_FILE));
@@ -147,6 +151,9 @@ export async function readModelFolder(folder: string, depth = 0): Promise<Stored
   const stored: StoredModel = { ...description, scorer: await readPart('scorer.', scorer) };
   if (encoder) stored.encoder = await readPart('encoder.', encoder);
   if (phrases) stored.phrases = await readPart('phrases.', phrases);
+  // As the deepest level, it can have neither members nor lines.
+  if (lines)
+    stored.lines = { ...lines, model: await readModelFolder(join(folder, LINES_FOLDER), MAX_MEMBER_DEPTH + 1) };
   for (let index = 0; index < (members ?? 0); index++) {
     (stored.members ??= []).push(await readModelFolder(memberFolder(folder, index), depth + 1));
   }

@@ -6,6 +6,7 @@ import { isScored, loadPhrases } from '../phrases/phrases.js';
 import { loadScorer } from '../scorers/load.js';
 import type { StoredModel } from './description.js';
 import { fusionScorer, fusionWeights } from './fusion.js';
+import { openLines } from './lines.js';
 import { Model } from './model.js';
 import { readModel } from './source.js';
 
@@ -34,18 +35,20 @@ export async function openModel(stored: StoredModel, options: LoadOptions = {}):
   let encoder: Encoder | undefined;
   try {
     const phrases = isScored(stored.phrases) ? loadPhrases(stored.phrases) : undefined;
+    const lines = stored.lines && openLines(stored.lines, await openModel(stored.lines.model, options));
     if (stored.encoder) {
       encoder = await loadEncoder(stored.encoder, options);
       return new Model(stored, {
         encoder,
         members,
+        lines,
         phrases,
         scorer: await loadScorer(stored.scorer, encoder.dimension, options),
       });
     }
     for (const member of stored.members ?? []) members.push(await openModel(member, options));
     const scorer = fusionScorer(fusionWeights(stored.scorer, members.length), members);
-    return new Model(stored, { members, phrases, scorer });
+    return new Model(stored, { members, lines, phrases, scorer });
   } catch (error) {
     await Promise.all([encoder?.dispose?.(), ...members.map((member) => member.dispose())]);
     throw error;

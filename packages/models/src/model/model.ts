@@ -14,6 +14,7 @@ import type { StoredModel } from './description.js';
 import { ABSENT, contributionsOf, mergeContributions } from './explain.js';
 import { fingerprintEmbedding } from './fingerprint.js';
 import { fusionScorer, fusionWeights, joinVectors } from './fusion.js';
+import type { Lines } from './lines.js';
 import { seenSpeakers } from './speakers.js';
 import { type TextProfile, profileText } from './text-profile.js';
 import { remainingTrimming, trimText } from './trimming.js';
@@ -41,6 +42,7 @@ export interface ModelParts {
   encoder?: Encoder;
   members: readonly Model[];
   scorer: Scorer;
+  lines?: Lines;
   phrases?: Phrases;
 }
 
@@ -59,8 +61,9 @@ export class Model {
   /** The models that a fused model or an ensemble is made of. */
   readonly members: readonly Model[];
   readonly #encoder: Encoder | undefined;
-  /** Scores the vector without its phrases. */
+  /** Scores the vector without its lines and phrases. */
   readonly #mainScorer: Scorer;
+  readonly #lines: Lines | undefined;
   readonly #phrases: Phrases | undefined;
   #fingerprint: string | undefined;
   #noveltyMeter: ReturnType<typeof noveltyMeter> | undefined;
@@ -68,14 +71,16 @@ export class Model {
 
   constructor(stored: StoredModel, parts: ModelParts) {
     this.stored = stored;
-    const { encoder, members, scorer, phrases } = parts;
+    const { encoder, members, scorer, lines, phrases } = parts;
     this.members = members;
     this.#encoder = encoder;
     this.#mainScorer = scorer;
+    this.#lines = lines;
     this.#phrases = phrases;
-    const dimension = encoder?.dimension ?? sum(members.map((member) => member.dimension));
-    this.dimension = dimension + (phrases?.dimension ?? 0);
-    this.scorer = phrases ? fusionScorer([1, 1], [{ scorer, dimension }, phrases]) : scorer;
+    const main = { scorer, dimension: encoder?.dimension ?? sum(members.map(({ dimension }) => dimension)) };
+    const lined = lines ? { scorer: lines.joinedTo(main), dimension: main.dimension + lines.dimension } : main;
+    this.dimension = lined.dimension + (phrases?.dimension ?? 0);
+    this.scorer = phrases ? fusionScorer([1, 1], [lined, phrases]) : lined.scorer;
   }
 
   /** Equal for models that give every trimmed text the same vector: a key for caches. */
@@ -116,7 +121,7 @@ export class Model {
     const byPart = this.#encoder ? [await this.#encoder.embed(transcripts, options)] : [];
     for (const member of this.members)
       byPart.push(await member.embed(transcripts, { ...options, trimmed: true }));
-    if (this.#phrases) byPart.push(await this.#phrases.embed(transcripts, options));
+    for (const part of [this.#lines, this.#phrases]) if (part) byPart.push(await part.embed(transcripts, options));
     if (byPart.length === 1) return byPart[0];
     return texts.map((_, index) => joinVectors(byPart.map((vectors) => vectors[index])));
   }
@@ -243,7 +248,8 @@ export class Model {
     options: TextOptions,
   ): Promise<{ score: number; contributions: Contribution[] }> {
     const [one, other] = [left, right].map((text) => this.prepareText(text, options));
-    const main = await this.#mainContributions(one, other, options);
+    const alone = await this.#mainContributions(one, other, options);
+    const main = (await this.#lines?.explain(alone, one, other, options)) ?? alone;
     const shared = this.#phrases?.contributions(one, other) ?? [];
     return {
       score: main.score + sum(shared.map(({ contribution }) => contribution)),
@@ -310,7 +316,7 @@ export class Model {
   dispose(): Promise<void> {
     return (this.#disposal ??= (async () => {
       for (const member of this.members) await member.dispose();
-      await this.#encoder?.dispose?.();
+      for (const part of [this.#encoder, this.#lines]) await part?.dispose?.();
     })());
   }
 }

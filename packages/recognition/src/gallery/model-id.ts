@@ -11,12 +11,15 @@ export function modelId(model: Model): string {
   return hash.digest('hex');
 }
 
-function addScoring(hash: Hash, { scorer, calibration, members = [], phrases }: StoredModel): void {
+function addScoring(hash: Hash, { scorer, calibration, members = [], lines, phrases }: StoredModel): void {
   hash.update(JSON.stringify([scorer.kind, scorer.settings, scorer.files, calibration], withSortedKeys));
   if (isScored(phrases)) hash.update(JSON.stringify(phrases.settings, withSortedKeys));
   for (const name of Object.keys(scorer.weights).sort())
     hash.update(name).update(scorer.weights[name].values);
   for (const member of members) addScoring(hash, member);
+  if (!lines) return;
+  hash.update(JSON.stringify(lines.weighing, withSortedKeys));
+  addScoring(hash, lines.model);
 }
 
 /** Saving and loading a model may reorder keys. */

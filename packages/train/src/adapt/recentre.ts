@@ -5,7 +5,7 @@ import { splitVector, unitLength } from '@parlance/models/internal';
 import { centreOf } from '../scorers/two-covariance.js';
 
 /**
- * Only the two-covariance scorer has such an average. The calibration and the usage of phrases belong to the old kind
+ * Only the two-covariance scorer has such an average. The calibration, the lines and the usage of phrases belong to the old kind
  * of speech, so they are left out.
  */
 export function recentred(model: Model, vectors: readonly Float32Array[]): StoredModel {
@@ -14,6 +14,7 @@ export function recentred(model: Model, vectors: readonly Float32Array[]): Store
     calibration: undefined,
     answers: undefined,
     familiar: undefined,
+    lines: undefined,
     phrases: undefined,
   };
   const { scorer } = stored;

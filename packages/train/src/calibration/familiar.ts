@@ -1,25 +1,20 @@
 // Learns what each kind of training speech is like, so that a model can tell how far a new text lies from it.
-import { Random, type TaskOptions, groupBy, mean, range, sum } from '@parlance/core';
-import { quantile } from '@parlance/core/internal';
-import { type Corpus, cropWords, spokenWords } from '@parlance/data';
+import { Random, type TaskOptions, groupBy, mean, sum } from '@parlance/core';
+import { type Corpus, spokenWords } from '@parlance/data';
 import {
   type Conventions,
   type FamiliarSpeech,
-  MIN_WORDS,
   type Measures,
-  type Norm,
   WORD_MEASURES,
   type WordMeasures,
   deviation,
   expectedRoot,
   foreignness,
-  lengthTerms,
   measureConventions,
   measureLayout,
   spokenTerms,
   wordMeasurer,
 } from '@parlance/models/internal';
-import { Matrix, solve } from 'ml-matrix';
 import type { TermFilter } from '../data/proper-names.js';
 import {
   type TermCount,
@@ -28,18 +23,16 @@ import {
   sampleSpeakers,
   speakerKey,
 } from '../data/vocabulary.js';
+import { type SpeakerText, fitNorms } from './norms.js';
 
 const SAMPLED_DOCUMENTS = 1500;
-const NORM_DOCUMENTS = 400;
 const MAX_DOMAINS = 64;
 const KNOWN_WORDS = 4000;
 const KNOWN_PAIRS = 3000;
 const COMMON_WORDS = 200;
 const MIN_SPEAKERS = 3;
-const JOINED_DOCUMENTS = 4;
 /** Keeps a word that hardly varies among the training texts from ruling the distance. */
 const VARIANCE_FLOOR = 0.02;
-const RIDGE = 1;
 const LEAST_SPREAD = 2;
 
 const FLOORS: Measures & Conventions = {
@@ -56,9 +49,7 @@ const FLOORS: Measures & Conventions = {
   repeats: 0.015,
 };
 
-interface Text {
-  speaker: string;
-  utterances: string[];
+interface Text extends SpeakerText {
   words: string[];
 }
 
@@ -125,48 +116,18 @@ function fitKind(all: readonly Text[], words: Known, pairs: Known): FamiliarSpee
     pairs: pairs.withoutOne.join(','),
   });
 
-  const random = new Random(0, 'familiar speech');
-  const texts = random.shuffled(all).slice(0, NORM_DOCUMENTS);
-  const samples = [
-    ...texts.map(({ utterances }) => utterances),
-    ...texts.map(({ utterances, words: { length } }) => {
-      const size = Math.round(length * (MIN_WORDS / Math.max(length, MIN_WORDS)) ** random.uniform());
-      return cropWords(utterances, size, random.below(length - size + 1));
-    }),
-    ...[...groupBy(all, ({ speaker }) => speaker).values()]
-      .filter(({ length }) => length > 1)
-      .slice(0, NORM_DOCUMENTS / JOINED_DOCUMENTS)
-      .map((own) => own.slice(0, JOINED_DOCUMENTS).flatMap(({ utterances }) => utterances)),
-  ].map((utterances) => {
-    const spoken = spokenWords(utterances);
-    return {
-      length: Math.max(spoken.length, 1),
+  const { lengths, norms, wholes, widening } = fitNorms(
+    all,
+    (utterances, spoken) => ({
       ...measure(spoken),
       ...measureConventions(spoken),
       ...measureLayout(utterances, spoken.length),
-    };
-  });
-  const sizes = samples.map(({ length }) => length);
-  const lengths = [0.01, 0.99].map((share) => quantile(sizes, share));
-  const terms = samples.map(({ length }) => lengthTerms(length, lengths));
-  // A few speakers show less variety than the next ones will have.
-  const widening = Math.sqrt(1 + 4 / new Set(texts.map(({ speaker }) => speaker)).size);
-  const norms = Object.fromEntries(
-    (Object.keys(FLOORS) as (keyof typeof FLOORS)[]).map((name) => [
-      name,
-      fitNorm(
-        samples.map((sample) => sample[name]),
-        terms,
-        FLOORS[name],
-        widening,
-      ),
-    ]),
-  ) as FamiliarSpeech['norms'];
-  const distances = range(texts.length).map((index) => {
-    const deviations = WORD_MEASURES.map((name) => [
-      name,
-      deviation(samples[index][name], norms[name], terms[index]),
-    ]);
+    }),
+    FLOORS,
+    new Random(0, 'familiar speech'),
+  );
+  const distances = wholes.map(({ measures, terms }) => {
+    const deviations = WORD_MEASURES.map((name) => [name, deviation(measures[name], norms[name], terms)]);
     return foreignness(Object.fromEntries(deviations) as WordMeasures);
   });
   const spread = Math.max(widening * Math.sqrt(mean(distances.map((value) => value ** 2))), LEAST_SPREAD);
@@ -193,26 +154,4 @@ function commonWordUsage(
   });
   const rounded = (values: number[]): number[] => values.map((value) => Number(value.toPrecision(4)));
   return { rates: rounded(rates), variances: rounded(variances) };
-}
-
-function fitNorm(values: readonly number[], terms: number[][], floor: number, widening: number): Norm {
-  const design = new Matrix(terms);
-  const normal = design
-    .transpose()
-    .mmul(design)
-    .add(Matrix.diag([0, RIDGE, RIDGE]));
-  const regress = (targets: readonly number[]): { coefficients: number[]; fitted: number[] } => {
-    const coefficients = solve(normal, design.transpose().mmul(Matrix.columnVector([...targets])));
-    return { coefficients: coefficients.to1DArray(), fitted: design.mmul(coefficients).to1DArray() };
-  };
-  const centre = regress(values);
-  const residuals = values.map((value, index) => Math.abs(value - centre.fitted[index]));
-  const small = 0.2 * mean(residuals) + floor / 100;
-  const { coefficients, fitted } = regress(residuals.map((residual) => Math.log(residual + small)));
-  // The regression gives the spread's shape over lengths. This sets its level, so that deviations have variance 1.
-  const level = Math.sqrt(
-    mean(residuals.map((residual, index) => (residual / Math.exp(fitted[index])) ** 2)),
-  );
-  coefficients[0] += Math.log(widening * Math.max(level, 0.01));
-  return { mean: centre.coefficients, logSpread: coefficients, floor };
 }

@@ -61,12 +61,18 @@ export function observed(
   return distinct.map((trial) => ({ ...trial, scores: systems.map(({ trials }) => trials[trial.index]) }));
 }
 
-/** If `scores` fuses `fusedFrom` by weights fitted on these same trials, the figures come from cross-fitted weights. */
+interface FitOptions extends TaskOptions {
+  /** If the scores fuse these by weights fitted on the same trials, the figures come from cross-fitted weights. */
+  fusedFrom?: readonly Scores[];
+  /** For a model with lines, those of its other parts. Another layout moves its score, but only back to theirs. */
+  layoutCues?: LayoutCue[];
+}
+
 export function fitCalibration(
   evidence: Evidence,
   scores: Scores,
   settings: CalibrationSettings,
-  options: TaskOptions & { fusedFrom?: readonly Scores[] } = {},
+  options: FitOptions = {},
 ): Calibrated {
   const { prior } = settings;
   const { distinct, familiar, trials } = evidence;
@@ -90,7 +96,7 @@ export function fitCalibration(
   const conditionsFrom = (observations: readonly SizedObservation[]): Conditions => ({
     ...fitLengths(observations, prior, caution),
     doubt: settings.unseenDomains ? DOUBT_ABROAD : DOUBT,
-    layoutCues: layoutCuesOf(evidence, scores),
+    layoutCues: options.layoutCues ?? layoutCuesOf(evidence, scores),
   });
   const conditions = conditionsFrom([...sized(own), ...probes]);
 
@@ -158,7 +164,7 @@ function crossFusion(
 }
 
 /** The parts of a layout whose change moved the scores of the same words. */
-function layoutCuesOf({ probes }: Evidence, scores: Scores): LayoutCue[] {
+export function layoutCuesOf({ probes }: Evidence, scores: Scores): LayoutCue[] {
   const centre = mean(scores.trials);
   const spread = Math.sqrt(mean(scores.trials.map((score) => (score - centre) ** 2)));
   const shifts = probes.trials.flatMap(({ recut }, index) =>

@@ -68,7 +68,7 @@ export async function calibrateModel(
     evidence,
     await scoreEvidence(model, evidence, options),
     settings,
-    options,
+    { ...options, layoutCues: stored.lines && stored.calibration?.conditions?.layoutCues },
   );
   const { training } = stored;
   return {

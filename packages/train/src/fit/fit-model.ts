@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError, Random, range } from '@parlance/core';
 import { normalise } from '@parlance/data';
 import { type Model, type StoredModel, readModel } from '@parlance/models';
-import { checkMembers, readNetwork } from '@parlance/models/internal';
+import { type LayoutCue, checkMembers, readNetwork } from '@parlance/models/internal';
 import {
   type Evidence,
   type Scores,
@@ -12,7 +12,7 @@ import {
   weightedSum,
 } from '../calibration/evidence.js';
 import { fitFamiliarSpeech, withoutConventions } from '../calibration/familiar.js';
-import { fitCalibration, observed } from '../calibration/fit-calibration.js';
+import { fitCalibration, layoutCuesOf, observed } from '../calibration/fit-calibration.js';
 import { fitLikelihoodRatio } from '../calibration/linear-fit.js';
 import { type FitContext, type FitOptions, prepareContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
@@ -24,6 +24,7 @@ import { trainPhraseNetwork } from '../phrases/train-network.js';
 import { openLaterMembers } from '../preflight.js';
 import { type Recipe, type TrainedMember, isNeuralRecipe } from '../recipes/schema.js';
 import { fitEncoder } from './fit-encoder.js';
+import { fitLines } from './fit-lines.js';
 import { fitScorer, plainScorer } from './fit-scorer.js';
 import { heldOutFolds } from './phrase-folds.js';
 import { type Lineage, joinNotes, recordTraining, warnOfSeenDev } from './training-record.js';
@@ -39,6 +40,7 @@ export interface Fitted {
 interface Uncalibrated extends Fitted, Lineage {
   metrics?: Record<string, number>;
   fusedFrom?: Scores[];
+  layoutCues?: LayoutCue[];
 }
 
 /** Every member of a model is calibrated on the same evidence. */
@@ -77,19 +79,43 @@ async function fitCalibrated(recipe: Recipe, given: Context): Promise<Fitted> {
   const context = { ...given, plugins: [...(given.plugins ?? []), ...(recipe.plugins ?? [])] };
   const fitMain = recipe.ensemble > 1 ? fitEnsemble : recipe.members ? fitFusion : fitSingle;
   const addPhrases = await phraseAdder(recipe, context);
-  const fit = async (own: Context): Promise<Uncalibrated> => addPhrases(await fitMain(recipe, own), own);
-  const { model, scores, paused, metrics: own, fusedFrom, ...lineage } = await fit(context);
+  const fit = async (own: Context): Promise<Uncalibrated> => {
+    const main = await fitMain(recipe, own);
+    return addPhrases(recipe.lines ? await addLines(main, own) : main, own);
+  };
+  const { model, scores, paused, metrics: own, fusedFrom, layoutCues, ...lineage } = await fit(context);
   const unseen = recipe.calibration.unseenDomains
     ? await scoresOfUnseenDomains(context, async (corpus) => (await fit({ ...context, corpus })).scores)
     : undefined;
   const { description, metrics } = fitCalibration(context.evidence, unseen ?? scores, recipe.calibration, {
     ...context,
     fusedFrom: unseen ? undefined : fusedFrom,
+    layoutCues,
   });
   const calibration = { ...description.calibration, corpusHash: context.corpusHash };
   const training = await recordTraining(recipe, context, { ...own, ...metrics }, lineage);
   const notes = joinNotes(recipe.notes, [...(model.members ?? []), ...(lineage.parents ?? [])]);
   return { model: { ...model, ...description, calibration, notes, training }, scores, paused };
+}
+
+async function addLines(main: Uncalibrated, context: Context): Promise<Uncalibrated> {
+  const fitted = await fitLines(main, context);
+  if (!fitted) {
+    context.onMessage?.('The line breaks add nothing on dev, and are left out.');
+    return main;
+  }
+  const layoutCues = layoutCuesOf(context.evidence, main.scores);
+  return { ...withPart(main, { lines: fitted.lines }, fitted.added), layoutCues };
+}
+
+/** `added` is what the part adds to the dev scores. */
+function withPart(main: Uncalibrated, part: Partial<StoredModel>, added: Scores): Uncalibrated {
+  return {
+    ...main,
+    model: { ...main.model, ...part },
+    scores: weightedSum([main.scores, added], [1, 1]),
+    fusedFrom: main.fusedFrom && [...main.fusedFrom, added],
+  };
 }
 
 /** The phrase network is fitted once, though the model may be fitted for each domain that is left out. */
@@ -110,11 +136,7 @@ async function phraseAdder(
     if (!settings.scored)
       return { ...main, parents, model: { ...main.model, phrases: phrasesPart(network) } };
     const { phrases, added } = await fitPhrases(main, network, settings, context);
-    return {
-      ...{ ...main, parents, model: { ...main.model, phrases } },
-      scores: weightedSum([main.scores, added], [1, 1]),
-      fusedFrom: main.fusedFrom && [...main.fusedFrom, added],
-    };
+    return { ...withPart(main, { phrases }, added), parents };
   };
 }
 
@@ -135,7 +157,7 @@ async function fitSingle(recipe: Recipe, context: Context): Promise<Uncalibrated
 /** The mean of the members' log-likelihood ratios, up to a constant. */
 async function fitEnsemble(recipe: Recipe, context: Context): Promise<Uncalibrated> {
   const members = await fitMembers(
-    range(recipe.ensemble).map(() => ({ ...recipe, ensemble: 1, phrases: undefined })),
+    range(recipe.ensemble).map(() => ({ ...recipe, ensemble: 1, lines: undefined, phrases: undefined })),
     context,
   );
   const weights = members.map(({ model }) => model.calibration!.scale / members.length);

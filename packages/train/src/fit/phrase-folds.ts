@@ -6,11 +6,9 @@ import { openModel } from '@parlance/models';
 import { findRuns, runDescriber } from '@parlance/models/internal';
 import type { FitContext } from '../data/context.js';
 import { sampleSpeakers, speakerKey } from '../data/vocabulary.js';
-import { fitEncoder } from './fit-encoder.js';
-import { fitScorer, plainScorer } from './fit-scorer.js';
-import { loadRecipe } from '../recipes/load.js';
 import { countUsage, countedText } from '../phrases/count-usage.js';
 import type { Fold } from '../phrases/train-network.js';
+import { fitCounting } from './counting-model.js';
 
 const FOLDS = 3;
 const DOCUMENTS_A_DOMAIN = 1200;
@@ -59,20 +57,9 @@ async function countedScores(
 ): Promise<Fold['counted']> {
   const splits = given.corpus.entries.map((_, row) => (trainRows.has(row) ? ('train' as const) : undefined));
   const context = { ...given, corpus: withSplits(given.corpus, splits), isKept: undefined };
-  const recipe = await loadRecipe('stylometric');
-  const { encoder } = await fitEncoder(recipe, recipe.encoder!, context);
-  const outline = {
-    name: recipe.name,
-    trimming: given.corpus.trimming,
-    normalisation: 'none',
-    encoder,
-  } as const;
-  const embedder = await openModel({ ...outline, scorer: plainScorer('cosine') });
-  const { scorer } = await openModel({
-    ...outline,
-    scorer: await fitScorer(recipe.scorer!, embedder, undefined, context),
-  });
-  const vectors = await embedder.embed(documents, { signal: given.signal, trimmed: true });
+  const model = await openModel(await fitCounting(context));
+  const { scorer } = model;
+  const vectors = await model.embed(documents, { signal: given.signal, trimmed: true });
   const prepared = vectors.map((vector) => scorer.prepare(vector));
   return (left, right) => scorer.compare(prepared[left], prepared[right]);
 }

@@ -25,6 +25,7 @@ export interface Recipe extends Partial<NeuralSettings> {
   scorer?: ScorerSettings;
   members?: (Recipe | TrainedMember)[];
   weights?: number[];
+  lines?: boolean;
   phrases?: PhraseSettings;
   properNames?: 'kept' | 'dropped';
   notes?: string;
@@ -57,6 +58,10 @@ const recipeShape = {
     .max(MAX_MEMBERS)
     .optional()
     .describe("The weights of the members' scores. By default they are fitted on dev."),
+  lines: z
+    .boolean()
+    .optional()
+    .describe('Also read how lines begin and end, where both texts are cut as the training texts were.'),
   phrases: phrasesSchema
     .optional()
     .describe(
@@ -122,6 +127,9 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
       'scorer',
       'the rates scorer and a stylometric encoder with features: rates go only with each other',
     ];
+  }
+  if (recipe.lines && (recipe.normalisation === 'spoken' || recipe.calibration.answers === 'rescale')) {
+    yield ['lines', 'goes with neither normalisation: spoken nor answers: rescale. Set it to false'];
   }
   if (recipe.weights && recipe.weights.length !== members?.length) {
     yield ['weights', 'give one for each member of a fusion'];
