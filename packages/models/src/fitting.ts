@@ -46,6 +46,7 @@ export { profileText } from './model/text-profile.js';
 export { codePointsOf, compressionFeatures, compressionShape } from './scorers/compression.js';
 export { ratesShape } from './scorers/rates.js';
 export { fusionWeights, splitVector } from './model/fusion.js';
+export { CENTRED_UNIT, meanWeights } from './phrases/centre.js';
 export {
   type ByRole,
   type PhraseNetwork,
@@ -66,4 +67,4 @@ export {
   phraseTerms,
 } from './phrases/phrases.js';
 export { type TextRuns, findRuns, wordingOf } from './phrases/runs.js';
-export { INPUTS, USAGE, type UsageTable, runDescriber, storeUsage } from './phrases/usage.js';
+export { FREQUENCY_UNIT, INPUTS, USAGE, type UsageTable, runDescriber, storeUsage } from './phrases/usage.js';

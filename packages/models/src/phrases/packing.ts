@@ -1,4 +1,4 @@
-// Keeps a text's heaviest runs in a vector of fixed length. Each float's bits hold one run's id and its weight. Read as
+// Keeps a text's most telling runs in a vector of fixed length. Each float's bits hold one run's id and its weight. Read as
 // numbers they are all below 1e-18, so a cosine or a distance of the whole vector is not moved by them.
 import { ID_BITS, type Run } from './runs.js';
 
@@ -17,22 +17,29 @@ export interface RunSet {
   norm: number;
 }
 
-export function keptId({ id }: Run): number {
+export function keptId({ id }: Pick<Run, 'id'>): number {
   return id >>> (ID_BITS - KEPT_ID_BITS);
 }
 
-export function pack(runs: readonly Run[], weights: Float64Array, into: Float32Array): void {
-  const heaviest = weights.reduce((most, weight) => Math.max(most, weight), 0);
-  // Sorted by level, and within a level by id, which is as good as at random and alike in every text.
-  const byLevel = Int32Array.from(runs, (run, index) => {
-    const level = Math.round(LEVELS_A_DOUBLING * Math.log2(heaviest / weights[index]));
-    return (Math.min(level, LEVELS) << KEPT_ID_BITS) | keptId(run);
-  }).sort();
-  const codes = byLevel
+/** If there is no room for all, the runs with the most `worth` are kept. */
+export function pack(runs: readonly Run[], weights: Float64Array, into: Float32Array, worth = weights): void {
+  const levels = levelsOf(weights);
+  const ranks = worth === weights ? levels : levelsOf(worth);
+  const kept = Float64Array.from(runs, (run, index) =>
+    // Sorted by rank, and within a rank by id, which is as good as at random and alike in every text.
+    levels[index] < LEVELS ? (ranks[index] * 2 ** KEPT_ID_BITS + keptId(run)) * LEVELS + levels[index] : Infinity,
+  )
+    .sort()
     .subarray(0, into.length)
-    .filter((key) => key >>> KEPT_ID_BITS < LEVELS)
-    .map((key) => FIRST_CODE + (key % 2 ** KEPT_ID_BITS) * LEVELS + (key >>> KEPT_ID_BITS));
+    .filter(Number.isFinite);
+  const codes = new Int32Array(kept.map((key) => FIRST_CODE + (key % (2 ** KEPT_ID_BITS * LEVELS))));
   into.set(new Float32Array(codes.sort().buffer));
+}
+
+/** 0 for the largest value, and more for smaller ones. */
+function levelsOf(values: Float64Array): Float64Array {
+  const largest = values.reduce((most, value) => Math.max(most, value), 0);
+  return values.map((value) => Math.round(LEVELS_A_DOUBLING * Math.log2(largest / value)));
 }
 
 export function unpack(packed: Float32Array): RunSet {
@@ -45,6 +52,11 @@ export function unpack(packed: Float32Array): RunSet {
 
 function weightOf(code: number): number {
   return WEIGHT_AT[code & (LEVELS - 1)];
+}
+
+/** The weights that `visit` is given have length 1. */
+export function forEachRun({ codes, norm }: RunSet, visit: (id: number, weight: number) => void): void {
+  for (const code of codes) visit((code - FIRST_CODE) >> LEVEL_BITS, weightOf(code) / norm);
 }
 
 /** The cosine of two sets. `onShared` is told what each run that both hold adds to it. */

@@ -5,10 +5,11 @@ import { embedEach } from '../encoders/counting/terms.js';
 import { type Contribution, remainder } from '../contribution.js';
 import type { Encoder, Scorer, StoredPart, Transcript } from '../parts.js';
 import { settingsOf } from '../stored-values.js';
+import { CENTRED_UNIT, readCentre } from './centre.js';
 import { type ByRole, readNetwork, weighRuns } from './network.js';
 import { type RunSet, cosineOf, keptId, pack, unpack } from './packing.js';
 import { findRuns, wordingOf } from './runs.js';
-import { readUsage, runDescriber } from './usage.js';
+import { readUsage, runDescriber, worthOf } from './usage.js';
 
 /** The runs that a vector keeps. A subject shows in a few heavy ones. */
 const KEPT = { habit: 2048, subject: 256 };
@@ -21,21 +22,31 @@ const termSchema = z.object({ weight: z.number().min(0), from: z.number(), most:
 const weighingSchema = z.object({ habit: termSchema, subject: termSchema, fade: z.number().min(0) });
 export type PhraseWeighing = z.output<typeof weighingSchema>;
 
-/** The root of each role's cosine. */
+/** Each role's cosine, on a scale that rises more slowly where much is shared. */
 export interface Overlap extends ByRole<number> {
   /** Below 1 for texts too short to fill their vectors. They give smaller scores, so their phrases count for less too. */
   fullness: number;
 }
 
+export interface PhraseSets extends ByRole<RunSet> {
+  /** What centring takes off the habits' cosine for this text, in a part that has a centre. */
+  stock?: number;
+}
+
 export interface Phrases extends Encoder {
-  scorer: Scorer<ByRole<RunSet>>;
+  scorer: Scorer<PhraseSets>;
   /** They add up to the scorer's score. */
   contributions(left: Transcript, right: Transcript): Contribution[];
 }
 
-export function overlapOf(left: ByRole<RunSet>, right: ByRole<RunSet>): Overlap {
+function habitOverlap(left: PhraseSets, right: PhraseSets, cosine: number): number {
+  if (left.stock === undefined) return Math.sqrt(cosine + COSINE_FLOOR);
+  return Math.asinh((cosine - (left.stock + right.stock!)) / CENTRED_UNIT);
+}
+
+export function overlapOf(left: PhraseSets, right: PhraseSets): Overlap {
   return {
-    habit: Math.sqrt(cosineOf(left.habit, right.habit) + COSINE_FLOOR),
+    habit: habitOverlap(left, right, cosineOf(left.habit, right.habit)),
     subject: Math.sqrt(cosineOf(left.subject, right.subject) + COSINE_FLOOR),
     fullness: ((left.habit.codes.length * right.habit.codes.length) / KEPT.habit ** 2) ** 0.25,
   };
@@ -67,25 +78,28 @@ export function loadPhrases(stored: StoredPart): Phrases {
   const weighing = settingsOf(stored, weighingSchema);
   const network = readNetwork(stored);
   const describe = runDescriber(readUsage(stored));
+  const stockOf = readCentre(stored);
   const dimension = KEPT.habit + KEPT.subject;
   const vectorOf = ({ utterances }: Transcript): Float32Array => {
     const text = findRuns(utterances);
-    const { habit, subject } = weighRuns(network, describe(text));
+    const inputs = describe(text);
+    const { habit, subject } = weighRuns(network, inputs);
     const vector = new Float32Array(dimension);
-    pack(text.runs, habit, vector.subarray(0, KEPT.habit));
+    // Once centred, a common run tells as much by its absence, so it must not be dropped for being light.
+    pack(text.runs, habit, vector.subarray(0, KEPT.habit), stockOf && worthOf(habit, inputs));
     pack(text.runs, subject, vector.subarray(KEPT.habit));
     return vector;
   };
-  const prepare = (vector: Float32Array): ByRole<RunSet> => ({
-    habit: unpack(vector.subarray(0, KEPT.habit)),
-    subject: unpack(vector.subarray(KEPT.habit)),
-  });
+  const prepare = (vector: Float32Array): PhraseSets => {
+    const habit = unpack(vector.subarray(0, KEPT.habit));
+    return { habit, subject: unpack(vector.subarray(KEPT.habit)), stock: stockOf?.(habit) };
+  };
 
   const contributions = (left: Transcript, right: Transcript): Contribution[] => {
     const [one, other] = [left, right].map((text) => prepare(vectorOf(text)));
     const overlap = overlapOf(one, other);
     const terms = phraseTerms(weighing, overlap);
-    const unshared = phraseTerms(weighing, { ...overlap, habit: Math.sqrt(COSINE_FLOOR) }).habit;
+    const unshared = phraseTerms(weighing, { ...overlap, habit: habitOverlap(one, other, 0) }).habit;
     const products = new Map<number, number>();
     const cosine = cosineOf(one.habit, other.habit, (id, product) =>
       products.set(id, (products.get(id) ?? 0) + product),
@@ -108,7 +122,7 @@ export function loadPhrases(stored: StoredPart): Phrases {
       ...(terms.subject > 0 ? [remainder('what a shared subject explains', -terms.subject)] : []),
     ];
   };
-  const compare = (left: ByRole<RunSet>, right: ByRole<RunSet>): number =>
+  const compare = (left: PhraseSets, right: PhraseSets): number =>
     phraseScore(weighing, overlapOf(left, right));
   return {
     dimension,

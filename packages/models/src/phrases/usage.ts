@@ -52,6 +52,15 @@ export function readUsage(stored: StoredPart): UsageTable {
   return { ids, usage: tensorOf(stored, 'usage', [1 + ids.length, USAGE.length]) };
 }
 
+/** `frequency` is a third of the logarithm of how many texts have the run, up to a constant. */
+export const FREQUENCY_UNIT = 3;
+
+/** What each run can be expected to add to a product with another text: a common run is more often shared. */
+export function worthOf(weights: Float64Array, inputs: Float32Array): Float64Array {
+  const column = INPUTS.indexOf('frequency');
+  return weights.map((weight, run) => weight * Math.exp((FREQUENCY_UNIT / 2) * inputs[run * INPUTS.length + column]));
+}
+
 /** The function gives [runs, INPUTS]. */
 export function runDescriber({ ids, usage }: UsageTable): (text: TextRuns) => Float32Array {
   const startOf = new Map(ids.map((id, row) => [id, (1 + row) * USAGE.length]));

@@ -17,7 +17,7 @@ import { DOUBT } from '../calibration/fit-calibration.js';
 import { speakerKey } from '../data/vocabulary.js';
 import { plainScorer } from '../fit/fit-scorer.js';
 import { joinNotes, recordTraining } from '../fit/training-record.js';
-import { phrasesPart } from '../phrases/fit-phrases.js';
+import { networkPart } from '../phrases/fit-phrases.js';
 import { type PhrasePair, weighPhrases } from '../phrases/weigh.js';
 import { type HeldOutPair, type PairKind, heldOutPairs } from './held-out.js';
 import { fitOwnHabits } from './own-habits.js';
@@ -143,8 +143,8 @@ export async function fitOnFewLabels(
     scorer: plainScorer('fusion', { weights: members.map(({ weight }) => weight) }),
     // Unscored, the network waits for an adaptation that has labels.
     phrases: weighing
-      ? ownPhrases(documents, networkFor(parent.stored), weighing)
-      : inherited && phrasesPart(readNetwork(inherited)),
+      ? { ...(await ownPhrases(documents, networkFor(parent.stored), options)), settings: weighing }
+      : inherited && networkPart(readNetwork(inherited)),
     calibration,
     maxWords: Math.ceil(LENGTH_ALLOWANCE * byLength.longest),
     familiar: await fitFamiliarSpeech(used, [...documents.keys()], options),

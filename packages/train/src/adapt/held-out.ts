@@ -53,7 +53,7 @@ export async function heldOutPairs(
     const rest = [...documents.keys()].filter((index) => !held.has(index));
     const known = rest.map((index) => documents[index]);
     const phrases =
-      speakers > 0 ? loadPhrases(ownPhrases(known, networkFor(parent.model.stored))) : undefined;
+      speakers > 0 ? loadPhrases(await ownPhrases(known, networkFor(parent.model.stored), quiet)) : undefined;
     const fitted: StoredModel[] = [
       await fitOwnHabits(known, speakers, quiet),
       recentred(

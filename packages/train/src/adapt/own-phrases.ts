@@ -1,9 +1,10 @@
 // The phrases of a model that is adapted with a few labelled speakers. Without labels they added nothing on dev.
+import type { TaskOptions } from '@parlance/core';
 import type { Document } from '@parlance/data';
 import type { StoredModel, StoredPart } from '@parlance/models';
-import { type PhraseNetwork, type PhraseWeighing, findRuns, readNetwork } from '@parlance/models/internal';
+import { type PhraseNetwork, findRuns, readNetwork } from '@parlance/models/internal';
 import { countUsage, countedText } from '../phrases/count-usage.js';
-import { phrasesPart } from '../phrases/fit-phrases.js';
+import { unweighedPart } from '../phrases/fit-phrases.js';
 import { formulaNetwork, withFormulaSubject } from '../phrases/formula.js';
 import { phrasesSchema } from '../phrases/settings.js';
 
@@ -18,8 +19,8 @@ export function networkFor({ phrases }: StoredModel): PhraseNetwork {
 export function ownPhrases(
   documents: readonly Document[],
   network: PhraseNetwork,
-  weighing?: PhraseWeighing,
-): StoredPart {
+  options: TaskOptions,
+): Promise<StoredPart> {
   const texts = documents.map((document) => countedText(document, findRuns(document.utterances)));
-  return phrasesPart(network, countUsage(texts, phrasesSchema.parse({}).minSpeakers), weighing);
+  return unweighedPart(network, countUsage(texts, phrasesSchema.parse({}).minSpeakers), documents, options);
 }

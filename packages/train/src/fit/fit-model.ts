@@ -18,7 +18,7 @@ import { type FitContext, type FitOptions, prepareContext } from '../data/contex
 import { normalised } from '../data/corpus-views.js';
 import { withoutProperNames } from '../data/proper-names.js';
 import { openFitted } from '../neural/trained-encoders.js';
-import { fitPhrases, phrasesPart, readNetworkSource } from '../phrases/fit-phrases.js';
+import { fitPhrases, networkPart, readNetworkSource } from '../phrases/fit-phrases.js';
 import { formulaNetwork } from '../phrases/formula.js';
 import { trainPhraseNetwork } from '../phrases/train-network.js';
 import { openLaterMembers } from '../preflight.js';
@@ -134,7 +134,7 @@ async function phraseAdder(
   return async (main, context) => {
     const parents = [...(main.parents ?? []), ...(source ? [source] : [])];
     if (!settings.scored)
-      return { ...main, parents, model: { ...main.model, phrases: phrasesPart(network) } };
+      return { ...main, parents, model: { ...main.model, phrases: networkPart(network) } };
     const { phrases, added } = await fitPhrases(main, network, settings, context);
     return { ...withPart(main, { phrases }, added), parents };
   };

@@ -1,7 +1,7 @@
 // Counts how the training speakers use each run of words: how often, and whether it stays with a speaker or a recording.
 import { groupBy, mean, sum } from '@parlance/core';
 import type { DocumentLabels } from '@parlance/data';
-import { type TextRuns, USAGE, type UsageTable, wordingOf } from '@parlance/models/internal';
+import { FREQUENCY_UNIT, type TextRuns, USAGE, type UsageTable, wordingOf } from '@parlance/models/internal';
 import type { TermFilter } from '../data/proper-names.js';
 import { speakerKey } from '../data/vocabulary.js';
 
@@ -46,7 +46,7 @@ function wordsIn(texts: readonly CountedText[]): number {
 
 /** Scaled to lie between about −1.5 and 1. */
 function frequencyOf(texts: number, words: number): number {
-  return 1 + Math.log((texts * USUAL_WORDS) / words) / 3;
+  return 1 + Math.log((texts * USUAL_WORDS) / words) / FREQUENCY_UNIT;
 }
 
 function* usageWithin(texts: readonly CountedText[], minSpeakers: number): Generator<[number, number[]]> {

@@ -1,13 +1,13 @@
 // Fits a model's phrases: their usage in train, and their weight on dev.
-import { InputError } from '@parlance/core';
+import { InputError, Random, type TaskOptions } from '@parlance/core';
 import { normalise } from '@parlance/data';
-import { type StoredModel, type StoredPart, readModel } from '@parlance/models';
+import { type StoredModel, type StoredPart, type Transcript, readModel } from '@parlance/models';
 import {
   type PhraseNetwork,
-  type PhraseWeighing,
   type UsageTable,
   findRuns,
   loadPhrases,
+  meanWeights,
   overlapOf,
   phraseScore,
   storeNetwork,
@@ -21,14 +21,33 @@ import type { PhraseSettings } from './settings.js';
 import { NO_WEIGHING, weighPhrases } from './weigh.js';
 
 const COUNTED_DOCUMENTS = 3000;
+const CENTRING_DOCUMENTS = 600;
 
-export function phrasesPart(
+/** A part that only carries a network. */
+export function networkPart(network: PhraseNetwork): StoredPart {
+  return { kind: 'phrases', settings: {}, weights: storeNetwork(network), files: {} };
+}
+
+/**
+ * A part that gives overlaps, and adds nothing until its settings are a weighing. A trained network's habits are
+ * centred on `sample`, which are some of the counted texts. The formula was fitted for use without a centre.
+ */
+export async function unweighedPart(
   network: PhraseNetwork,
-  usage?: UsageTable,
-  weighing?: PhraseWeighing,
-): StoredPart {
-  const weights = { ...storeNetwork(network), ...(usage && storeUsage(usage)) };
-  return { kind: 'phrases', settings: weighing ?? (usage ? NO_WEIGHING : {}), weights, files: {} };
+  usage: UsageTable,
+  sample: readonly Transcript[],
+  { signal }: TaskOptions,
+): Promise<StoredPart> {
+  const weights = { ...storeNetwork(network), ...storeUsage(usage) };
+  const plain = { kind: 'phrases', settings: NO_WEIGHING, weights, files: {} };
+  if (network.outer.length === 0) return plain;
+  const centredOn = (values: Float32Array): StoredPart => ({
+    ...plain,
+    weights: { ...weights, means: { shape: [values.length], values } },
+  });
+  const phrases = loadPhrases(centredOn(new Float32Array(usage.ids.length)));
+  const habits = (await phrases.embed(sample, { signal })).map((vector) => phrases.scorer.prepare(vector).habit);
+  return centredOn(meanWeights(usage.ids, habits));
 }
 
 /** The model that `settings.network` names. It is read first, so that a wrong name shows before any training. */
@@ -53,15 +72,17 @@ export async function fitPhrases(
   const texts: CountedText[] = [];
   for await (const document of readBySpeaker(corpus, rows, 'counting phrases', context))
     texts.push(countedText(document, findRuns(normalise(document.utterances, model.normalisation)), isKept));
-  const usage = countUsage(texts, minSpeakers);
+  const asRead = ({ utterances }: Transcript): Transcript => ({
+    utterances: normalise(utterances, model.normalisation),
+  });
+  const sample = await corpus.read(new Random(0, 'centre').shuffled(rows).slice(0, CENTRING_DOCUMENTS));
+  const part = await unweighedPart(network, countUsage(texts, minSpeakers), sample.map(asRead), context);
 
-  const unweighed = loadPhrases(phrasesPart(network, usage));
+  const unweighed = loadPhrases(part);
   const overlaps = await compareEvidence(evidence, context, {
     async prepare(given) {
-      const read = given.map(({ utterances }) => ({
-        utterances: normalise(utterances, model.normalisation),
-      }));
-      return (await unweighed.embed(read, { signal })).map((vector) => unweighed.scorer.prepare(vector));
+      const vectors = await unweighed.embed(given.map(asRead), { signal });
+      return vectors.map((vector) => unweighed.scorer.prepare(vector));
     },
     compare: overlapOf,
   });
@@ -75,5 +96,5 @@ export async function fitPhrases(
   const [trials, probes] = [overlaps.trials, overlaps.probes].map((own) =>
     own.map((overlap) => phraseScore(weighing, overlap)),
   );
-  return { phrases: phrasesPart(network, usage, weighing), added: { trials, probes } };
+  return { phrases: { ...part, settings: weighing }, added: { trials, probes } };
 }

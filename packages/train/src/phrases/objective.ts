@@ -1,24 +1,34 @@
 // The loss that the phrase network is trained on, and its gradient. Texts hold a few thousand runs out of millions, so
 // their cosines are worked out here from the runs that they share, and not by the engine's dense products.
-import { mean, range, sigmoid, softplus } from '@parlance/core';
-import { COSINE_FLOOR, INPUTS, type PhraseNetwork, ROLES, weighRuns } from '@parlance/models/internal';
+import { mean, range, sigmoid, softplus, sum } from '@parlance/core';
+import { type ByRole, CENTRED_UNIT, COSINE_FLOOR, INPUTS, type PhraseNetwork, ROLES, weighRuns } from '@parlance/models/internal';
 
 export const PAIR_KINDS = ['same', 'strangers', 'partners'] as const;
 type PairKind = (typeof PAIR_KINDS)[number];
+type Pairs = PhraseBatch['pairs'];
 
-/**
- * Each role is judged by a fixed logistic model, on scores in strangers' standard deviations. The habits are judged
- * beside the counting model, so they learn what it lacks. A negative weight marks the pairs that should score low.
- */
-const JUDGES = {
-  habit: { overlap: 0.6, counted: 1, bias: -1.7, weights: { same: 1, strangers: -1, partners: -0.1 } },
-  subject: {
-    overlap: 1.3,
-    counted: 0,
-    bias: -2.3,
-    weights: { same: -0.25, strangers: -0.25, partners: 0.5 },
-  },
+/** A fixed logistic model, on scores in strangers' standard deviations. A negative weight marks the pairs that should score low. */
+interface Judge {
+  overlap: number;
+  counted: number;
+  bias: number;
+  weights: Record<PairKind, number>;
+}
+
+/** The habits are judged beside the counting model, so that they learn what it lacks, and also alone. */
+const JUDGES: ByRole<Judge[]> = {
+  habit: [
+    { overlap: 0.6, counted: 1, bias: -1.7, weights: { same: 1, strangers: -1, partners: -0.04 } },
+    { overlap: 1.5, counted: 0, bias: -1.6, weights: { same: 0.7, strangers: -0.7, partners: -0.03 } },
+  ],
+  subject: [{ overlap: 1.3, counted: 0, bias: -2.3, weights: { same: -0.25, strangers: -0.25, partners: 0.5 } }],
 };
+
+interface Overlaps {
+  overlaps: number[];
+  /** From the loss's slopes in the overlaps to those in the cosines. */
+  back: (slopes: readonly number[]) => number[];
+}
 
 export interface PhraseBatch {
   /** For each text, its runs' ids and their [runs, INPUTS]. */
@@ -44,12 +54,14 @@ export function lossAndGradient(
       (one, run, other, its) => (cosines[one * size + other] += weights[one][run] * weights[other][its]),
     );
     const cells = pairs.map(({ left, right }) => Math.min(left, right) * size + Math.max(left, right));
-    const overlaps = cells.map((cell) => Math.sqrt(cosines[cell] + COSINE_FLOOR));
-    const judged = judge(JUDGES[role], overlaps, pairs);
-    loss += judged.loss;
+    const ofPairs = cells.map((cell) => cosines[cell]);
+    const { overlaps, back } = role === 'habit' ? centred(ofPairs, pairs, size) : rooted(ofPairs);
+    const judged = JUDGES[role].map((one) => judge(one, overlaps, pairs));
+    loss += sum(judged.map((one) => one.loss));
 
     const byCosine = new Float64Array(size * size);
-    cells.forEach((cell, pair) => (byCosine[cell] = judged.slopes[pair] / (2 * overlaps[pair])));
+    back(pairs.map((_, pair) => sum(judged.map(({ slopes }) => slopes[pair])))).forEach(
+(slope, pair) => (byCosine[cells[pair]] = slope));
     const byLog = weights.map(({ length }) => new Float64Array(length));
     shared((one, run, other, its) => {
       const slope = byCosine[one * size + other] * weights[one][run] * weights[other][its];
@@ -88,6 +100,36 @@ export function lossAndGradient(
   return { loss, gradient: { inner: new Float32Array(inner), outer: new Float32Array(outer) } };
 }
 
+function rooted(cosines: readonly number[]): Overlaps {
+  const overlaps = cosines.map((cosine) => Math.sqrt(cosine + COSINE_FLOOR));
+  return { overlaps, back: (slopes) => slopes.map((slope, pair) => slope / (2 * overlaps[pair])) };
+}
+
+/** A text's strangers in the batch stand for the average text. */
+function centred(cosines: readonly number[], pairs: Pairs, size: number): Overlaps {
+  const isStranger = pairs.map(({ kind }) => Number(kind === 'strangers'));
+  /** The sums over each text's pairs, and last the sum over all. */
+  const totalsOf = (values: readonly number[]): Float64Array => {
+    const totals = new Float64Array(size + 1);
+    pairs.forEach(({ left, right }, pair) => [left, right, size].forEach((at) => (totals[at] += values[pair])));
+    return totals;
+  };
+  const counts = totalsOf(isStranger);
+  const stockOf = (values: readonly number[]): number[] => {
+    const means = totalsOf(values).map((total, at) => total / (counts[at] || 1));
+    return pairs.map(({ left, right }) => means[left] + means[right] - means[size]);
+  };
+  const stock = stockOf(cosines.map((cosine, pair) => cosine * isStranger[pair]));
+  const excesses = cosines.map((cosine, pair) => cosine - stock[pair]);
+  return {
+    overlaps: excesses.map((excess) => Math.asinh(excess / CENTRED_UNIT)),
+    back(slopes) {
+      const direct = slopes.map((slope, pair) => slope / Math.hypot(excesses[pair], CENTRED_UNIT));
+      return stockOf(direct).map((through, pair) => direct[pair] - through * isStranger[pair]);
+    },
+  };
+}
+
 /** The function visits each run that two texts share, with the earlier text first and the run's place in each. */
 function sharedRuns(
   texts: PhraseBatch['texts'],
@@ -109,9 +151,9 @@ function sharedRuns(
 
 /** The loss, and its slope in each pair's overlap. */
 function judge(
-  { overlap: scale, counted: countedScale, bias, weights }: (typeof JUDGES)['habit'],
+  { overlap: scale, counted: countedScale, bias, weights }: Judge,
   overlaps: readonly number[],
-  pairs: PhraseBatch['pairs'],
+  pairs: Pairs,
 ): { loss: number; slopes: number[] } {
   const strangers = range(pairs.length).filter((pair) => pairs[pair].kind === 'strangers');
   const standardised = (values: readonly number[]): { scores: number[]; spread: number } => {
