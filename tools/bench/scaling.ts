@@ -14,7 +14,7 @@ import { countOption, luarOptions, runScript, sharedOptions } from './script.js'
 import { corpusFile } from './workloads.js';
 
 /** The first steps meet new shapes and compile them, so they are not timed. */
-const STEPS = { luar: { untimed: 8, timed: 7 }, adhominem: { untimed: 10, timed: 15 } };
+const STEPS = { luar: { untimed: 14, timed: 13 }, adhominem: { untimed: 10, timed: 15 } };
 const RECIPES = Object.keys(STEPS) as (keyof typeof STEPS)[];
 
 const args = await yargs(hideBin(process.argv))

@@ -36,7 +36,12 @@ const CHANGES: Record<string, string[][]> = {
     ['encoder.windowLength=64', 'encoder.hopLength=32', 'encoder.randomWindows=7'],
     ['losses.topicAdversary={weight: 0.1}'],
   ],
-  speech: [['members=[{extends: stylometric, phrases: null}]'], ['phrases.network=null'], ['phrases=null']],
+  speech: [
+    ['members=[{extends: stylometric, phrases: null}]'],
+    ['lines=false'],
+    ['phrases.network=null'],
+    ['phrases=null'],
+  ],
 };
 
 const [path, folder, ...chosen] = process.argv.slice(2);

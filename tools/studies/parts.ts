@@ -14,8 +14,7 @@ const [model, corpus, trials] = await Promise.all([
   readTrials(trialsPath),
 ]);
 const phrases = loadPhrases(model.stored.phrases!);
-const parts = [...model.members, phrases];
-const dimensions = parts.map(({ dimension }) => dimension);
+const dimensions = model.members.map(({ dimension }) => dimension);
 const vectors = new Map<string, Float32Array>();
 for await (const batch of model.embedCorpus(corpus, rowsOfTrials(corpus, trials)))
   batch.ids.forEach((id, place) => vectors.set(id, batch.vectors[place]));
@@ -23,7 +22,9 @@ for await (const batch of model.embedCorpus(corpus, rowsOfTrials(corpus, trials)
 const scored = trials.map(({ left, right, level = 'base', same }) => {
   const [one, other] = [left, right].map((id) => vectors.get(id)!);
   const sides = [one, other].map((vector) => splitVector(vector, dimensions));
-  const [onePhrases, otherPhrases] = sides.map((side) => phrases.scorer.prepare(side.at(-1)!));
+  const [onePhrases, otherPhrases] = [one, other].map((vector) =>
+    phrases.scorer.prepare(vector.subarray(-phrases.dimension)),
+  );
   const whole = model.score(one, other);
   const scores: [string, number][] = [
     ['the whole model', whole],

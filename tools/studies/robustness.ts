@@ -33,7 +33,7 @@ for (let at = 0; at < paths.length; at += 2) {
   const [quoted] = await corpus.read(
     corpus
       .rowsIn('train')
-      .filter((row) => corpus.entries[row].wordCount > 300)
+      .filter((row) => corpus.entries[row].wordCount > Math.max(...PASSAGES))
       .slice(0, 1),
   );
   await corpus.close();
@@ -85,7 +85,7 @@ for (let at = 0; at < paths.length; at += 2) {
     report(`${name} on both sides`, await sidesOf((utterances) => utterances.map(rewrite)));
   const withEnding = (ending: string[]): Promise<Sides> =>
     sidesOf((utterances) => [...utterances, ...ending]);
-  for (const words of PASSAGES)
+  for (const words of quoted ? PASSAGES : [])
     report(`a passage of ${words} on both sides`, await withEnding(cropWords(quoted.utterances, words)));
   for (const times of LOOPS)
     report(

@@ -9,7 +9,7 @@ const pairOf = (...texts) =>
 
 test('unrelated texts share nothing', () => {
   const pair = pairOf(wordsOf(1000), wordsOf(1000));
-  expect([sharedPassages(pair), originality(pair)]).toEqual([{ share: 0, isCopy: false }, 1]);
+  expect([sharedPassages(pair), originality(pair)]).toEqual([{ share: 0, ofShorter: 0, isCopy: false }, 1]);
 });
 
 test('the sample gives the share of runs of eight words, on average and wherever the passage stands', () => {

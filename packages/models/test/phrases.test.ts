@@ -1,7 +1,8 @@
 import { Random, range, sum } from '@parlance/core';
 import { describe, expect, test } from 'vitest';
+import { meanWeights, readCentre } from '../src/phrases/centre.js';
 import { weighRuns } from '../src/phrases/network.js';
-import { cosineOf, keptId, pack, unpack } from '../src/phrases/packing.js';
+import { cosineOf, forEachRun, keptId, pack, unpack } from '../src/phrases/packing.js';
 import { findRuns, wordingOf } from '../src/phrases/runs.js';
 import { INPUTS, USAGE, readUsage, runDescriber, storeUsage } from '../src/phrases/usage.js';
 
@@ -85,6 +86,34 @@ describe('packing', () => {
     const set = unpack(packed(weights, 3));
     cosineOf(set, set, (id) => kept.push(id));
     expect(kept).toEqual([7, 8, 9].map((index) => keptId({ id: index << 20 })));
+  });
+
+  test('keeps the runs of most worth, at their own weights', () => {
+    const [runs, vector] = [range(3).map((index) => ({ id: index << 20 })), new Float32Array(2)];
+    pack(runs, Float64Array.of(4, 2, 1), vector, Float64Array.of(1, 0.1, 2));
+    const kept = new Map();
+    forEachRun(unpack(vector), (id, weight) => kept.set(id, weight * Math.sqrt(17)));
+    expect([...kept]).toEqual([
+      [keptId(runs[0]), expect.closeTo(4, 6)],
+      [keptId(runs[2]), expect.closeTo(1, 6)],
+    ]);
+  });
+
+  test('centring gives the product of the differences from the mean text', () => {
+    const ids = range(3).map((index) => index << 20);
+    const texts = [
+      [1, 2, 2],
+      [2, 1, 2],
+      [2, 2, 1],
+    ];
+    const sets = texts.map((weights) => unpack(packed(new Map(ids.map((id, at) => [id, weights[at]])), 3)));
+    const weights = {
+      ...storeUsage({ ids, usage: new Float32Array(4 * USAGE.length) }),
+      means: { shape: [3], values: meanWeights(ids, sets) },
+    };
+    const stockOf = readCentre({ kind: 'phrases', weights });
+    // Each text has length 3 and the mean is 5/3 throughout, so the first two differ from it by (−2, 1, 1) and (1, −2, 1) ninths.
+    expect(cosineOf(sets[0], sets[1]) - stockOf(sets[0]) - stockOf(sets[1])).toBeCloseTo(-3 / 81, 6);
   });
 
   test('an empty text shares nothing', () => {

@@ -63,6 +63,17 @@ describe('verify', () => {
     expect([decision, llr]).toEqual(['undecided', 3]);
   });
 
+  test('warns of a partly copied text, however long the other is', async () => {
+    const words = (from, count) =>
+      Array.from({ length: count }, (_, place) => `word${from + place}`).join(' ');
+    const { warnings } = await verify(
+      await withRatio(3),
+      [[words(0, 80), words(90_000, 120)]],
+      [[words(0, 60_000)]],
+    );
+    expect(warnings).toContainEqual(expect.stringContaining('share whole passages'));
+  });
+
   test('with a model of format 1 that was trained on turns, does not decide on subtitles', async () => {
     const { stored } = await withRatio(3);
     const text = { ...stored.training!.text, wordsPerUtterance: { low: 4, median: 7, high: 12 } };

@@ -146,18 +146,25 @@ describe('a model with phrases', async () => {
     expect(losses[1]).toBeLessThan(0.95 * losses[0]);
   });
 
-  test('scores alike after saving, and its explanation names the saying and adds up', async () => {
-    await saveModel(stored, join(scratch, 'model'));
-    const model = await loadModel(join(scratch, 'model'));
-    const [left, right] = newcomers.filter(({ speaker }) => speaker === newcomers[0].speaker);
-    const { score } = await model.compare(left, right);
-    expect(score).toBe((await (await openModel(stored)).compare(left, right)).score);
-    const contributions = await (await openModel({ ...stored, calibration: undefined })).explain(left, right);
-    expect(sum(contributions.map(({ contribution }) => contribution))).toBeCloseTo(score, 4);
-    expect(contributions).toContainEqual(
-      expect.objectContaining({ feature: expect.stringMatching(/^(word\d+ ?){3}$/) }),
-    );
-  });
+  test.each([null, 'general'])(
+    'with the network %s, scores alike after saving, and its explanation names the saying and adds up',
+    async (network) => {
+      const stored = await fit(`phrases.network=${network}`);
+      expect('means' in stored.phrases.weights).toBe(network !== null);
+      await saveModel(stored, join(scratch, 'model'), { force: true });
+      const model = await loadModel(join(scratch, 'model'));
+      const [left, right] = newcomers.filter(({ speaker }) => speaker === newcomers[0].speaker);
+      const { score } = await model.compare(left, right);
+      expect(score).toBe((await (await openModel(stored)).compare(left, right)).score);
+      const contributions = await (
+        await openModel({ ...stored, calibration: undefined })
+      ).explain(left, right);
+      expect(sum(contributions.map(({ contribution }) => contribution))).toBeCloseTo(score, 4);
+      expect(contributions).toContainEqual(
+        expect.objectContaining({ feature: expect.stringMatching(/^(word\d+ ?){3}$/) }),
+      );
+    },
+  );
 
   test('refuses a model without a network, and training on too few speakers', async () => {
     await saveModel(await fit('phrases=null'), join(scratch, 'plain'));

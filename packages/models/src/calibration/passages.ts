@@ -28,9 +28,16 @@ export function passagesOf(words: readonly string[]): Int32Array {
   return Int32Array.from(kept).sort();
 }
 
-/** About what share of the pair's words lie in passages that both texts have, and whether one is a copy of the other. */
-export function sharedPassages([left, right]: PairCondition): { share: number; isCopy: boolean } {
-  if (!left.passages || !right.passages) return { share: 0, isCopy: false };
+interface Shared {
+  /** About what share of the pair's words lie in passages that both texts have. */
+  share: number;
+  /** The same for the shorter text alone. */
+  ofShorter: number;
+  isCopy: boolean;
+}
+
+export function sharedPassages([left, right]: PairCondition): Shared {
+  if (!left.passages || !right.passages) return { share: 0, ofShorter: 0, isCopy: false };
   const [one, other] = [left.passages, right.passages];
   let [runs, hashes] = [0, 0];
   for (let at = 0, to = 0; at < one.length && to < other.length;) {
@@ -44,6 +51,7 @@ export function sharedPassages([left, right]: PairCondition): { share: number; i
   }
   return {
     share: runs && runs / Math.sqrt(left.words * right.words),
+    ofShorter: runs && runs / Math.min(left.words, right.words),
     isCopy: hashes > COPY_SHARE * Math.min(one.length, other.length),
   };
 }

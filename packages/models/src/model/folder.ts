@@ -153,7 +153,10 @@ export async function readModelFolder(folder: string, depth = 0): Promise<Stored
   if (phrases) stored.phrases = await readPart('phrases.', phrases);
   // As the deepest level, it can have neither members nor lines.
   if (lines)
-    stored.lines = { ...lines, model: await readModelFolder(join(folder, LINES_FOLDER), MAX_MEMBER_DEPTH + 1) };
+    stored.lines = {
+      ...lines,
+      model: await readModelFolder(join(folder, LINES_FOLDER), MAX_MEMBER_DEPTH + 1),
+    };
   for (let index = 0; index < (members ?? 0); index++) {
     (stored.members ??= []).push(await readModelFolder(memberFolder(folder, index), depth + 1));
   }

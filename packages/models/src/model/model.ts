@@ -78,7 +78,9 @@ export class Model {
     this.#lines = lines;
     this.#phrases = phrases;
     const main = { scorer, dimension: encoder?.dimension ?? sum(members.map(({ dimension }) => dimension)) };
-    const lined = lines ? { scorer: lines.joinedTo(main), dimension: main.dimension + lines.dimension } : main;
+    const lined = lines
+      ? { scorer: lines.joinedTo(main), dimension: main.dimension + lines.dimension }
+      : main;
     this.dimension = lined.dimension + (phrases?.dimension ?? 0);
     this.scorer = phrases ? fusionScorer([1, 1], [lined, phrases]) : lined.scorer;
   }
@@ -121,7 +123,8 @@ export class Model {
     const byPart = this.#encoder ? [await this.#encoder.embed(transcripts, options)] : [];
     for (const member of this.members)
       byPart.push(await member.embed(transcripts, { ...options, trimmed: true }));
-    for (const part of [this.#lines, this.#phrases]) if (part) byPart.push(await part.embed(transcripts, options));
+    for (const part of [this.#lines, this.#phrases])
+      if (part) byPart.push(await part.embed(transcripts, options));
     if (byPart.length === 1) return byPart[0];
     return texts.map((_, index) => joinVectors(byPart.map((vectors) => vectors[index])));
   }

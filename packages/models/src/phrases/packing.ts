@@ -27,7 +27,9 @@ export function pack(runs: readonly Run[], weights: Float64Array, into: Float32A
   const ranks = worth === weights ? levels : levelsOf(worth);
   const kept = Float64Array.from(runs, (run, index) =>
     // Sorted by rank, and within a rank by id, which is as good as at random and alike in every text.
-    levels[index] < LEVELS ? (ranks[index] * 2 ** KEPT_ID_BITS + keptId(run)) * LEVELS + levels[index] : Infinity,
+    levels[index] < LEVELS
+      ? (ranks[index] * 2 ** KEPT_ID_BITS + keptId(run)) * LEVELS + levels[index]
+      : Infinity,
   )
     .sort()
     .subarray(0, into.length)

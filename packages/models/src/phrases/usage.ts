@@ -58,7 +58,9 @@ export const FREQUENCY_UNIT = 3;
 /** What each run can be expected to add to a product with another text: a common run is more often shared. */
 export function worthOf(weights: Float64Array, inputs: Float32Array): Float64Array {
   const column = INPUTS.indexOf('frequency');
-  return weights.map((weight, run) => weight * Math.exp((FREQUENCY_UNIT / 2) * inputs[run * INPUTS.length + column]));
+  return weights.map(
+    (weight, run) => weight * Math.exp((FREQUENCY_UNIT / 2) * inputs[run * INPUTS.length + column]),
+  );
 }
 
 /** The function gives [runs, INPUTS]. */

@@ -62,7 +62,7 @@ function noveltyDifferences(model: Model, text: readonly string[], limit: number
   if (layout > limit) {
     differences.push(
       'its lines, capitals or punctuation are laid out in another way, and this model is swayed by them. ' +
-        'The stylometric and speech recipes are not.',
+        'The stylometric and speech recipes take any layout.',
     );
   }
   return differences;

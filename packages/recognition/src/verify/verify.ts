@@ -40,6 +40,8 @@ export interface Verification {
 
 /** With this much shared word for word, little is left of a ratio for one speaker. */
 const COPIED_SHARE = 0.03;
+/** However long the other text is. */
+const COPIED_OF_SHORTER = 0.2;
 
 /**
  * @example
@@ -71,7 +73,7 @@ export async function verify(
   });
   const aboutTexts = sides.flatMap(({ text, subject }) => textWarnings(model, text, subject));
   const shared = sharedPassages([one.condition, other.condition]);
-  const isCopied = shared.isCopy || shared.share > COPIED_SHARE;
+  const isCopied = shared.isCopy || shared.share > COPIED_SHARE || shared.ofShorter > COPIED_OF_SHORTER;
   const tested = llr === undefined ? undefined : withinTrials(model, llr);
   const warnings = [
     ...aboutTexts,

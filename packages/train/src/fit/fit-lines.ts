@@ -38,7 +38,10 @@ export async function fitLines(
     async prepare(given) {
       const texts = given.map(({ utterances }) => normalise(utterances, model.normalisation));
       const vectors = await reader.embed(texts, { signal, trimmed: true });
-      return texts.map((text, index) => ({ usual: usualOf(text), own: reader.scorer.prepare(vectors[index]) }));
+      return texts.map((text, index) => ({
+        usual: usualOf(text),
+        own: reader.scorer.prepare(vectors[index]),
+      }));
     },
     compare: (left, right) => ({
       usual: left.usual * right.usual,

@@ -46,7 +46,9 @@ export async function unweighedPart(
     weights: { ...weights, means: { shape: [values.length], values } },
   });
   const phrases = loadPhrases(centredOn(new Float32Array(usage.ids.length)));
-  const habits = (await phrases.embed(sample, { signal })).map((vector) => phrases.scorer.prepare(vector).habit);
+  const habits = (await phrases.embed(sample, { signal })).map(
+    (vector) => phrases.scorer.prepare(vector).habit,
+  );
   return centredOn(meanWeights(usage.ids, habits));
 }
 

@@ -1,7 +1,15 @@
 // The loss that the phrase network is trained on, and its gradient. Texts hold a few thousand runs out of millions, so
 // their cosines are worked out here from the runs that they share, and not by the engine's dense products.
 import { mean, range, sigmoid, softplus, sum } from '@parlance/core';
-import { type ByRole, CENTRED_UNIT, COSINE_FLOOR, INPUTS, type PhraseNetwork, ROLES, weighRuns } from '@parlance/models/internal';
+import {
+  type ByRole,
+  CENTRED_UNIT,
+  COSINE_FLOOR,
+  INPUTS,
+  type PhraseNetwork,
+  ROLES,
+  weighRuns,
+} from '@parlance/models/internal';
 
 export const PAIR_KINDS = ['same', 'strangers', 'partners'] as const;
 type PairKind = (typeof PAIR_KINDS)[number];
@@ -21,7 +29,9 @@ const JUDGES: ByRole<Judge[]> = {
     { overlap: 0.6, counted: 1, bias: -1.7, weights: { same: 1, strangers: -1, partners: -0.04 } },
     { overlap: 1.5, counted: 0, bias: -1.6, weights: { same: 0.7, strangers: -0.7, partners: -0.03 } },
   ],
-  subject: [{ overlap: 1.3, counted: 0, bias: -2.3, weights: { same: -0.25, strangers: -0.25, partners: 0.5 } }],
+  subject: [
+    { overlap: 1.3, counted: 0, bias: -2.3, weights: { same: -0.25, strangers: -0.25, partners: 0.5 } },
+  ],
 };
 
 interface Overlaps {
@@ -61,7 +71,8 @@ export function lossAndGradient(
 
     const byCosine = new Float64Array(size * size);
     back(pairs.map((_, pair) => sum(judged.map(({ slopes }) => slopes[pair])))).forEach(
-(slope, pair) => (byCosine[cells[pair]] = slope));
+      (slope, pair) => (byCosine[cells[pair]] = slope),
+    );
     const byLog = weights.map(({ length }) => new Float64Array(length));
     shared((one, run, other, its) => {
       const slope = byCosine[one * size + other] * weights[one][run] * weights[other][its];
@@ -111,7 +122,9 @@ function centred(cosines: readonly number[], pairs: Pairs, size: number): Overla
   /** The sums over each text's pairs, and last the sum over all. */
   const totalsOf = (values: readonly number[]): Float64Array => {
     const totals = new Float64Array(size + 1);
-    pairs.forEach(({ left, right }, pair) => [left, right, size].forEach((at) => (totals[at] += values[pair])));
+    pairs.forEach(({ left, right }, pair) =>
+      [left, right, size].forEach((at) => (totals[at] += values[pair])),
+    );
     return totals;
   };
   const counts = totalsOf(isStranger);
