@@ -132,13 +132,15 @@ describe('a model with lines', async () => {
     await expect(loadModel(plain)).rejects.toThrow('each word needs a value');
   });
 
-  test('still takes any layout once calibrated again, and loses its lines when adapted', async () => {
+  test('still takes any layout once calibrated again, and gets the lines of the texts that it is adapted to', async () => {
     const { model: again } = await calibrateModel(model, memoryCorpus(newcomers));
     expect(again.calibration.conditions.layoutCues).toEqual([]);
     await saveModel(stored, join(scratch, 'parent'));
     const few = [...groupBy(newcomers, ({ speaker }) => speaker).values()].slice(0, 12).flat();
     const adapted = (await adapt(memoryCorpus(few), { model: join(scratch, 'parent') })).model;
     expect(adapted.members.map(({ lines }) => lines)).toEqual([undefined, undefined]);
+    expect(adapted.lines.breaks).not.toEqual(stored.lines.breaks);
+    expect(adapted.calibration.conditions.layoutCues).toEqual([]);
   });
 
   test('has none if the training texts have no line breaks', async () => {

@@ -21,6 +21,7 @@ import { networkPart } from '../phrases/fit-phrases.js';
 import { type PhrasePair, weighPhrases } from '../phrases/weigh.js';
 import { type HeldOutPair, type PairKind, heldOutPairs } from './held-out.js';
 import { fitOwnHabits } from './own-habits.js';
+import { fitOwnLines, shifted, weighOwnLines } from './own-lines.js';
 import { FADE, networkFor, ownPhrases } from './own-phrases.js';
 import { recentred } from './recentre.js';
 import { FEWEST_PAIRS, type ScoredPair, fitSeparation, negativeKinds, strangersBell } from './separation.js';
@@ -63,28 +64,32 @@ export async function fitOnFewLabels(
   const whole = pairs.filter(({ kind, isWhole }) => isWhole && (kind === 'same' || negatives.includes(kind)));
   const labels = whole.map(({ kind }) => kind === 'same');
   const isMeasured = speakers > 0 && new Set(labels).size === 2;
+  const strangers = whole.filter(({ kind }) => kind !== 'same');
   const [ownSpread, parentSpread] = [0, 1].map(
-    (member) =>
-      strangersBell(whole.filter((_, index) => !labels[index]).map(({ scores }) => scores[member])).spread ||
-      1,
+    (member) => strangersBell(strangers.map(({ scores }) => scores[member])).spread || 1,
   );
   const weightsFor = (share: number): number[] => [(1 - share) / ownSpread, share / parentSpread];
   const fused = ({ scores }: HeldOutPair, share: number): number =>
     sum(weightsFor(share).map((weight, member) => weight * scores[member]));
-  const aucAt = (share: number): number =>
-    auc(
-      whole.map((pair) => fused(pair, share)),
-      labels,
-    );
+  const aucOf = (score: (pair: HeldOutPair) => number): number => auc(whole.map(score), labels);
+  const aucAt = (share: number): number => aucOf((pair) => fused(pair, share));
 
   let parentShare = shareByNovelty(parent, documents);
   if (isMeasured) {
     const best = TRIED_SHARES.reduce((one, other) => (aucAt(other) > aucAt(one) ? other : one));
     if (aucAt(best) > aucAt(parentShare) + TELLING_GAIN) parentShare = best;
   }
+  const main = (pair: HeldOutPair): number => fused(pair, parentShare);
+  const reader = isMeasured ? await fitOwnLines(documents, speakers, options) : undefined;
+  const offered = reader && weighOwnLines(strangers.map((pair) => ({ main: main(pair), lines: pair.lines })));
+  const lines =
+    offered && aucOf((pair) => shifted(main(pair), pair.lines, offered)) > aucOf(main) - TELLING_GAIN
+      ? { ...reader, weighing: offered }
+      : undefined;
+  const lined = (pair: HeldOutPair): number => shifted(main(pair), pair.lines, lines?.weighing);
   const asTrial = (pair: HeldOutPair): PhrasePair => ({
     kind: AS_TRIAL[pair.kind],
-    score: fused(pair, parentShare),
+    score: lined(pair),
     overlap: pair.overlap!,
   });
   const weighing = isMeasured
@@ -93,7 +98,7 @@ export async function fitOnFewLabels(
   const scored = (own: readonly HeldOutPair[]): ScoredPair[] =>
     own.map((pair) => ({
       ...pair,
-      score: fused(pair, parentShare) + (weighing ? phraseScore(weighing, pair.overlap!) : 0),
+      score: lined(pair) + (weighing ? phraseScore(weighing, pair.overlap!) : 0),
     }));
   const { strength, ...byLength } = fitSeparation(scored(pairs), speakers);
   const count = (...kinds: PairKind[]): number =>
@@ -141,6 +146,7 @@ export async function fitOnFewLabels(
     normalisation: 'none',
     members: members.map(({ model }) => model),
     scorer: plainScorer('fusion', { weights: members.map(({ weight }) => weight) }),
+    lines,
     // Unscored, the network waits for an adaptation that has labels.
     phrases: weighing
       ? { ...(await ownPhrases(documents, networkFor(parent.stored), options)), settings: weighing }

@@ -5,7 +5,9 @@ import { type LoadOptions, type Model, type StoredModel, openModel } from '@parl
 import { type Overlap, type Phrases, loadPhrases, overlapOf } from '@parlance/models/internal';
 import { FITTED_LENGTHS } from '../calibration/probes.js';
 import { speakerKey } from '../data/vocabulary.js';
+import { type LineReader, type LineReading, type LineSide, openLineReader } from '../fit/line-reader.js';
 import { fitOwnHabits, halvesOf } from './own-habits.js';
+import { fitOwnLines } from './own-lines.js';
 import { networkFor, ownPhrases } from './own-phrases.js';
 import { recentred } from './recentre.js';
 
@@ -29,12 +31,15 @@ export interface HeldOutPair {
   scores: readonly [own: number, parent: number];
   /** Only where there are labels. */
   overlap?: Overlap;
+  /** Only where there are labels and line breaks. */
+  lines?: LineReading;
 }
 
 interface Side {
   words: number;
   prepared: unknown[];
   runs?: Parameters<typeof overlapOf>[0];
+  lines?: LineSide;
 }
 
 /** `vectors` are the parent's, one for each document. `speakers` counts the labelled speakers that recur. */
@@ -54,6 +59,8 @@ export async function heldOutPairs(
     const known = rest.map((index) => documents[index]);
     const phrases =
       speakers > 0 ? loadPhrases(await ownPhrases(known, networkFor(parent.model.stored), quiet)) : undefined;
+    const lines = speakers > 0 ? await fitOwnLines(known, speakers, quiet) : undefined;
+    const parts = { phrases, reader: lines && (await openLineReader(lines, quiet)) };
     const fitted: StoredModel[] = [
       await fitOwnHabits(known, speakers, quiet),
       recentred(
@@ -68,7 +75,7 @@ export async function heldOutPairs(
         .flatMap((group) => group.slice(0, PROBED_A_GROUP))
         .slice(0, PROBED_A_FOLD)
         .map((index) => documents[index]);
-      pairs.push(...(await scorePairs(probed, models, phrases, random, quiet)));
+      pairs.push(...(await scorePairs(probed, models, parts, random, quiet)));
     } finally {
       for (const model of models) await model.dispose();
     }
@@ -97,7 +104,7 @@ function foldsOf(documents: readonly Document[], isLabelled: boolean, random: Ra
 async function scorePairs(
   documents: readonly Document[],
   models: readonly Model[],
-  phrases: Phrases | undefined,
+  { phrases, reader }: { phrases?: Phrases; reader?: LineReader },
   random: Random,
   options: TaskOptions,
 ): Promise<HeldOutPair[]> {
@@ -112,6 +119,7 @@ async function scorePairs(
       options,
     );
     packed?.forEach((vector, index) => (sides[index].runs = phrases!.scorer.prepare(vector)));
+    (await reader?.prepare(texts))?.forEach((lines, index) => (sides[index].lines = lines));
     return sides;
   };
   const pairOf = (kind: PairKind, left: Side, right: Side, isWhole: boolean): HeldOutPair => {
@@ -119,7 +127,8 @@ async function scorePairs(
       scorer.compare(left.prepared[index], right.prepared[index]),
     );
     const overlap = left.runs && overlapOf(left.runs, right.runs!);
-    return { kind, words: [left.words, right.words], isWhole, scores: [own, parent], overlap };
+    const lines = reader?.compare(left.lines!, right.lines!);
+    return { kind, words: [left.words, right.words], isWhole, scores: [own, parent], overlap, lines };
   };
   const candidates = documents.flatMap((left, one) =>
     documents.slice(0, one).flatMap((right, other) => {

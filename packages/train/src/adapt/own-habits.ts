@@ -4,6 +4,7 @@ import { type TaskOptions, groupBy } from '@parlance/core';
 import { type Document, cropWords, memoryCorpus, spokenWords } from '@parlance/data';
 import { type StoredModel, openModel } from '@parlance/models';
 import { fitStylometricEncoder, stylometricEncoderSchema } from '../counting/stylometric.js';
+import { normalised } from '../data/corpus-views.js';
 import { speakerKey } from '../data/vocabulary.js';
 import { plainScorer } from '../fit/fit-scorer.js';
 import { loadRecipe } from '../recipes/load.js';
@@ -27,11 +28,12 @@ export function halvesOf(utterances: readonly string[]): [string[], string[]] {
   return [cropWords(utterances, middle), cropWords(utterances, length - middle, middle)];
 }
 
-/** `speakers` is the number of labelled speakers that recur. */
+/** `speakers` is the number of labelled speakers that recur. `set` changes the stylometric recipe. */
 export async function fitOwnHabits(
   documents: readonly Document[],
   speakers: number,
   options: TaskOptions,
+  set: Record<string, unknown> = { name: 'own-habits' },
 ): Promise<StoredModel> {
   const halves = documents.flatMap((document) =>
     halvesOf(document.utterances).map((utterances, half): Document => ({
@@ -43,18 +45,19 @@ export async function fitOwnHabits(
       utterances,
     })),
   );
-  const corpus = memoryCorpus(halves);
   const alone = [...groupBy(documents, speakerKey).values()].filter(({ length }) => length === 1).length;
   const isLabelled = speakers > 0 && alone < documents.length / 2;
   const { speakerPower, mostBetween, ...settings } =
     SETTINGS[!isLabelled ? 'unlabelled' : speakers < MORE_SPEAKERS ? 'few' : 'more'];
-  const recipe = await loadRecipe('stylometric', { set: { 'encoder.speakerPower': speakerPower } });
+  const recipe = await loadRecipe('stylometric', { set: { ...set, 'encoder.speakerPower': speakerPower } });
+  const { name, normalisation } = recipe;
+  const corpus = normalised(memoryCorpus(halves), normalisation);
   const encoder = await fitStylometricEncoder(
     stylometricEncoderSchema.parse(recipe.encoder),
     corpus,
     options,
   );
-  const outline = { name: 'own-habits', trimming: corpus.trimming, normalisation: 'none', encoder } as const;
+  const outline = { name, trimming: corpus.trimming, normalisation, encoder };
   const embedder = await openModel({ ...outline, scorer: plainScorer('cosine') });
   const vectors = await embedder.embed(halves, { signal: options.signal, trimmed: true });
   const examples = halves.map(({ speaker, domain }, index) => ({

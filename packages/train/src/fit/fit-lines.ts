@@ -1,7 +1,7 @@
 // Fits a model's lines: a counting model that reads them and where they usually break on train, and their say on dev.
 import { normalise } from '@parlance/data';
-import { type StoredModel, openModel } from '@parlance/models';
-import { type LineWeighing, type StoredLines, lineShift, usualBreaks } from '@parlance/models/internal';
+import type { StoredModel } from '@parlance/models';
+import { type LineWeighing, type StoredLines, lineShift } from '@parlance/models/internal';
 import { type Evidence, type Scores, compareEvidence } from '../calibration/evidence.js';
 import { fitBreaks } from '../calibration/fit-breaks.js';
 import { observed } from '../calibration/fit-calibration.js';
@@ -9,15 +9,8 @@ import { fitLikelihoodRatio } from '../calibration/linear-fit.js';
 import type { FitContext } from '../data/context.js';
 import { normalised } from '../data/corpus-views.js';
 import { fitCounting } from './counting-model.js';
+import { LINE_READER, type LineReading, openLineReader } from './line-reader.js';
 
-/** Case and punctuation are taken out: where they helped on dev, they told transcribers apart. */
-const READER = {
-  name: 'lines',
-  normalisation: 'luarnorm',
-  'encoder.layout': 'counted',
-  'encoder.views.functionPairs': null,
-  'encoder.views.wordLengths': null,
-};
 // These were chosen on the dev splits of seven kinds of English speech.
 const SHARE = { least: 0.1, most: 0.7 };
 /** The most that the lines add to a log ratio, or take from it. */
@@ -28,27 +21,18 @@ export async function fitLines(
   { model, scores }: { model: StoredModel; scores: Scores },
   context: FitContext & { evidence: Evidence },
 ): Promise<{ lines: StoredLines; added: Scores } | undefined> {
-  const { evidence, signal } = context;
+  const { evidence } = context;
   const corpus = normalised(context.corpus, model.normalisation);
   const breaks = await fitBreaks(corpus, context);
   if (!breaks) return undefined;
-  const stored = await fitCounting({ ...context, corpus }, READER);
-  const [reader, usualOf] = [await openModel(stored), usualBreaks(breaks)];
+  const unweighed = { breaks, model: await fitCounting({ ...context, corpus }, LINE_READER) };
+  const reader = await openLineReader(unweighed, context);
   const pairs = await compareEvidence(evidence, context, {
-    async prepare(given) {
-      const texts = given.map(({ utterances }) => normalise(utterances, model.normalisation));
-      const vectors = await reader.embed(texts, { signal, trimmed: true });
-      return texts.map((text, index) => ({
-        usual: usualOf(text),
-        own: reader.scorer.prepare(vectors[index]),
-      }));
-    },
-    compare: (left, right) => ({
-      usual: left.usual * right.usual,
-      read: reader.scorer.compare(left.own, right.own),
-    }),
+    ...reader,
+    prepare: (texts) =>
+      reader.prepare(texts.map(({ utterances }) => normalise(utterances, model.normalisation))),
   });
-  const each = (of: (pair: { usual: number; read: number }, main: number) => number): Scores => ({
+  const each = (of: (pair: LineReading, main: number) => number): Scores => ({
     trials: pairs.trials.map((pair, index) => of(pair, scores.trials[index])),
     probes: pairs.probes.map((pair, index) => of(pair, scores.probes[index])),
   });
@@ -60,7 +44,7 @@ export async function fitLines(
   );
   if (!weighing) return undefined;
   const added = each(({ usual, read }, main) => usual * lineShift(weighing, main, read));
-  return { lines: { model: stored, weighing, breaks }, added };
+  return { lines: { ...unweighed, weighing }, added };
 }
 
 function weighLines(evidence: Evidence, main: Scores, read: Scores): LineWeighing | undefined {
