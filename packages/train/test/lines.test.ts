@@ -146,8 +146,6 @@ describe('a model with lines', async () => {
   test('has none if the training texts have no line breaks', async () => {
     const flat = talkers(1).map((one) => ({ ...one, utterances: [one.utterances.join(' ')] }));
     expect((await fit(memoryCorpus(flat), 'lines=true')).lines).toBeUndefined();
-    await expect(fit(corpus, 'lines=true', 'normalisation=spoken')).rejects.toThrow(
-      'lines: goes with neither',
-    );
+    expect((await loadRecipe('speech', { set: ['normalisation=spoken'] })).lines).toBeUndefined();
   });
 });

@@ -96,8 +96,9 @@ export const recipeSchema: z.ZodType<Recipe> = z
   .transform((checked, context): Recipe => {
     const recipe: Recipe = { ...checked };
     if (recipe.encoder) recipe.scorer ??= scorerSchema.parse({ kind: defaultScorerOf(recipe.encoder) });
-    // That rule is for a cosine alone.
+    // That rule is for a cosine alone, and spoken text has no line breaks of its own.
     if (recipe.calibration.answers === 'rescale') delete recipe.phrases;
+    if (recipe.calibration.answers === 'rescale' || recipe.normalisation === 'spoken') delete recipe.lines;
     for (const [key, message] of conflictsOf(recipe))
       context.addIssue({ code: 'custom', path: [key], message });
     for (const key of unusedKeys(recipe)) delete recipe[key];
@@ -127,9 +128,6 @@ function* conflictsOf(recipe: Recipe): Generator<[key: string, message: string]>
       'scorer',
       'the rates scorer and a stylometric encoder with features: rates go only with each other',
     ];
-  }
-  if (recipe.lines && (recipe.normalisation === 'spoken' || recipe.calibration.answers === 'rescale')) {
-    yield ['lines', 'goes with neither normalisation: spoken nor answers: rescale. Set it to false'];
   }
   if (recipe.weights && recipe.weights.length !== members?.length) {
     yield ['weights', 'give one for each member of a fusion'];
