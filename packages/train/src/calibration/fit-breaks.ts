@@ -49,6 +49,7 @@ export async function fitBreaks(
   const added = (byWord: Map<string, number[]>): number[] =>
     Array.from(byWord.values(), (tally) => Number((logOdds(tally) - base).toFixed(3)));
   const table = { base, words: common.join(' '), after: added(after), before: added(before) };
-  const { lengths, norms } = fitNorms(texts, breakMeasurer(table), FLOORS, new Random(0, 'breaks'));
+  const measure = breakMeasurer(table);
+  const { lengths, norms } = fitNorms<keyof typeof FLOORS>(texts, measure, FLOORS, new Random(0, 'breaks'));
   return { ...table, lengths, norms };
 }
