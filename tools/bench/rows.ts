@@ -78,10 +78,14 @@ export function judgeRow(
 ): RowResult {
   const row: Row = ROWS[name];
   const secondsOf = (entrant: Entrant): number => median(outcomes.get(entrant)!.seconds);
+  const ours = outcomes.get(row.ours)!;
+  const ratiosTo = (entrant: Entrant): number[] =>
+    outcomes.get(entrant)!.seconds.map((seconds, round) => seconds / ours.seconds[round]);
+  // Rounds differ in size, so the peer with the least median time need not be the hardest to beat.
   const peers = row.peers
     .filter((entrant) => outcomes.has(entrant))
-    .sort((a, b) => secondsOf(a) - secondsOf(b));
-  const [ours, peer] = [outcomes.get(row.ours)!, outcomes.get(peers[0])!];
+    .sort((a, b) => median(ratiosTo(a)) - median(ratiosTo(b)));
+  const peer = outcomes.get(peers[0])!;
   const difference = Math.max(
     ...peers.map((entrant) =>
       largestDifference(ours.results, outcomes.get(entrant)!.results, ours.products !== null),
@@ -96,7 +100,7 @@ export function judgeRow(
     parlance: measure(ours),
     peer: measure(peer),
   });
-  const ratios = peer.seconds.map((seconds, round) => seconds / ours.seconds[round]);
+  const ratios = ratiosTo(peers[0]);
   const products = row.ours === 'parlance float32' ? ours.products : null;
   const speakers = job.batches.flat().map(({ speaker }) => speaker);
   const hasBothLabels = new Set(speakers).size > 1 && new Set(speakers).size < speakers.length;
