@@ -140,8 +140,22 @@ test('code, a second copy of the weights and paths that leave the folder are nev
   );
 });
 
-test('a Parlance model loads from the hub', async () => {
-  const stored = { ...(await readModel(checkpoint('luar'))), name: 'ours' };
+test('a Parlance model loads from the hub, with the model that reads its lines', async () => {
+  const model = await readModel(checkpoint('luar'));
+  const norm = { mean: [0, 0, 0], logSpread: [0, 0, 0], floor: 1 };
+  const lines = {
+    model,
+    weighing: { scale: 1, offset: 0, share: 0.5, most: 3 },
+    breaks: {
+      base: 0,
+      words: 'yes',
+      after: [1],
+      before: [0],
+      lengths: [10, 20],
+      norms: { surplus: norm, placing: norm },
+    },
+  };
+  const stored = { ...model, name: 'ours', lines };
   await saveModel(stored, join(home, 'model'));
   hub.files = filesIn(join(home, 'model'));
   expect(await readModel(SOURCE)).toEqual(stored);

@@ -6,7 +6,7 @@ import { auc } from '@parlance/eval';
 import { loadModel, openModel, saveModel, scoreTrials } from '@parlance/models';
 import { breakMeasurer, lineShift, outsideSpaces, usualBreaks } from '@parlance/models/internal';
 import { describe, expect, test } from 'vitest';
-import { scratchFolder } from '../../../tools/testing/index.js';
+import { cliJson, scratchFolder } from '../../../tools/testing/index.js';
 import { adapt, calibrateModel, fitModel, loadRecipe } from '../src/index.js';
 
 const scratch = scratchFolder();
@@ -121,6 +121,15 @@ describe('a model with lines', async () => {
     expect(loaded.fingerprint).not.toBe(without.fingerprint);
   });
 
+  test('shows its lines in inspect, as general shows its phrases', async () => {
+    await saveModel(stored, join(scratch, 'inspected'));
+    const [own, general] = await Promise.all(
+      [join(scratch, 'inspected'), 'general'].map((source) => cliJson(['inspect', source])),
+    );
+    expect([own.lines.encoder, own.phrases]).toEqual(['stylometric', undefined]);
+    expect([general.lines, general.phrases]).toEqual([undefined, true]);
+  });
+
   test('refuses a folder whose lines have lines, or whose table is cut short', async () => {
     const [plain, nested] = ['plain', 'nested'].map((name) => join(scratch, name));
     await Promise.all([plain, nested].map((folder) => saveModel(stored, folder)));
@@ -146,6 +155,10 @@ describe('a model with lines', async () => {
   test('has none if the training texts have no line breaks', async () => {
     const flat = talkers(1).map((one) => ({ ...one, utterances: [one.utterances.join(' ')] }));
     expect((await fit(memoryCorpus(flat), 'lines=true')).lines).toBeUndefined();
-    expect((await loadRecipe('speech', { set: ['normalisation=spoken'] })).lines).toBeUndefined();
   });
+});
+
+test.each(['normalisation=spoken', 'calibration.answers=rescale'])('%s leaves lines out', async (setting) => {
+  const linesOf = async (...set) => (await loadRecipe('tfidf', { set: ['lines=true', ...set] })).lines;
+  expect([await linesOf(), await linesOf(setting)]).toEqual([true, undefined]);
 });
