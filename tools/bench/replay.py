@@ -1,4 +1,4 @@
-"""Replays the XLA programs of `npm run bench:xla` beside the PyTorch peer, and prints the result as JSON.
+"""Replays the XLA programs of `npm run bench:xla` beside the PyTorch peers, and prints the result as JSON.
 
 Usage, from tools/: python -m bench.replay FOLDER [--device gpu]
 """
@@ -8,54 +8,47 @@ import json
 import math
 import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 TOLERANCES = {"float32": 2e-3, "bfloat16": 0.1}
 WARM_UPS = 2
+# More groups hold less padding, but a GPU then waits for Python to launch their kernels.
+LENGTH_GROUPS = (1, 2, 4, 8)
 
 
-def module_of(hlo_proto: bytes) -> bytes:
-    """A dump is an HloProto, whose first field is the module: a tag, a varint length, then the bytes."""
-    end = next(place for place in range(1, 11) if hlo_proto[place] < 0x80) + 1
-    length = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(hlo_proto[1:end]))
-    return hlo_proto[end : end + length]
-
-
-def load_step(folder: Path, name: str, platform: str) -> Callable[[], float]:
-    """Each call takes one step on the same batch, and returns its loss."""
-    import jax
-    from jaxlib import _jax, xla_client
-
-    device = jax.devices(platform)[0]
-    program = _jax.mlir.hlo_to_stablehlo(module_of((folder / f"{name}.hlo.pb").read_bytes()))
-    executable = device.client.compile_and_load(program, [device], xla_client.CompileOptions())
-    with (folder / f"{name}.inputs").open("rb") as file:
-        inputs = [
-            jax.device_put(
-                np.fromfile(file, each["dtype"], math.prod(each["shape"])).reshape(each["shape"]), device
-            )
-            for each in json.loads((folder / f"{name}.json").read_text())["inputs"]
-        ]
-
-    def step() -> float:
-        *state, report = executable.execute(inputs)
-        inputs[: len(state)] = jax.block_until_ready(state)
-        return float(np.asarray(report)[0])
-
-    return step
-
-
-def seconds_of(step: Callable[[], float], repeats: int) -> float:
+def time_steps(name: str, step: Callable[[], object], repeats: int) -> dict[str, float]:
+    print(f"Timing {name}", file=sys.stderr)
     times = []
     for _ in range(WARM_UPS + repeats):
         begun = time.perf_counter()
         step()
         times.append(time.perf_counter() - begun)
-    return statistics.median(times[WARM_UPS:])
+    timed = times[WARM_UPS:]
+    return {"seconds": statistics.median(timed), "low": min(timed), "high": max(timed), "first": times[0]}
+
+
+def time_peers(job: dict[str, Any], precision: str, repeats: int) -> dict[str, dict[str, float]]:
+    import torch
+
+    from bench.peers.luar import CompiledPeer, TunedPeer
+
+    def time_peer(name: str, peer: TunedPeer) -> dict[str, float]:
+        peer.prepare(0)
+        if peer.device == "cpu":
+            return time_steps(name, lambda: peer.run(0), repeats)
+        torch.cuda.reset_peak_memory_stats()
+        timing = time_steps(name, lambda: peer.run(0), repeats)
+        return {**timing, "peakBytes": torch.cuda.max_memory_allocated()}
+
+    return {
+        (name := f"{kind} {groups}"): time_peer(name, build(job, precision, groups))
+        for kind, build in {"eager": TunedPeer, "compiled": CompiledPeer}.items()
+        for groups in LENGTH_GROUPS
+    }
 
 
 def main() -> None:
@@ -70,37 +63,49 @@ def main() -> None:
     written = json.loads((args.folder / "step.json").read_text())
     # With other flags XLA would compile another program than users run. JAX reads them when it is imported.
     os.environ["XLA_FLAGS"] = " ".join([*written["flags"], os.environ.get("XLA_FLAGS", "")])
-    step = load_step(args.folder, "step", args.device)
-    losses = {"with dropout": {"replay": step(), "tensorflow": written["loss"]}}
-    seconds = {"replay": seconds_of(step, args.repeats)}
+    from bench.xla_program import Step
+
+    step = Step(args.folder, "step", args.device)
+    losses = {"with dropout": {"replay": step.take()[0], "tensorflow": written["loss"]}}
+    norms = {}
+    timings = {"replay": time_steps("the replay", step.take, args.repeats)}
+    timings["replay"].update(compiling=step.compile_seconds, peakBytes=step.peak_bytes())
+    speedups = {}
     if not args.no_peer:
         from bench.peers.luar import TunedPeer
 
         job = json.loads((args.folder / "job.json").read_text(encoding="utf-8"))
         job.update(device=args.device, folder=args.folder, model=str(args.folder / "backbone"))
-        peer = TunedPeer(job, written["precision"])
-        plain = load_step(args.folder, "no-dropout", args.device)
-        losses["without dropout"] = {"replay": plain(), "pytorch": peer.results()[0][0]}
-        peer.prepare(0)
-        seconds["pytorch"] = seconds_of(lambda: peer.run(0), args.repeats)
+        loss, norm = Step(args.folder, "no-dropout", args.device).take()
+        [peer_loss], [peer_norm] = TunedPeer(job, written["precision"]).results()
+        losses["without dropout"] = {"replay": loss, "pytorch": peer_loss}
+        norms["without dropout"] = {"replay": norm, "pytorch": peer_norm}
+        timings |= time_peers(job, written["precision"], args.repeats)
+        for kind in ("eager", "compiled"):
+            fastest = min(timing["seconds"] for name, timing in timings.items() if name.startswith(kind))
+            speedups[kind] = fastest / timings["replay"]["seconds"]
 
-    speedup = seconds["pytorch"] / seconds["replay"] if "pytorch" in seconds else None
-    print(
-        json.dumps(
-            {
-                "device": args.device,
-                "flags": os.environ["XLA_FLAGS"].split(),
-                "losses": losses,
-                "seconds": seconds,
-                "speedup": speedup,
-            },
-            indent=2,
-        )
-    )
-    for name, pair in losses.items():
-        one, other = pair.values()
-        if not math.isclose(one, other, rel_tol=TOLERANCES[written["precision"]]):
-            raise SystemExit(f"The losses {name} differ.")
+    speedup = min(speedups.values(), default=None)
+    ours = timings["replay"]["seconds"]
+    result = {
+        "device": args.device,
+        "deviceKind": step.device.device_kind,
+        "flags": os.environ["XLA_FLAGS"].split(),
+        "losses": losses,
+        "gradientNorms": norms,
+        "repeatable": step.is_repeatable(),
+        "timings": timings,
+        "seconds": {"replay": ours, **({"pytorch": ours * speedup} if speedup else {})},
+        "speedups": speedups,
+        "speedup": speedup,
+    }
+    print(json.dumps(result, indent=2))
+    for what, pairs in {"losses": losses, "gradients' norms": norms}.items():
+        for name, pair in pairs.items():
+            if not math.isclose(*pair.values(), rel_tol=TOLERANCES[written["precision"]]):
+                raise SystemExit(f"The {what} {name} differ.")
+    if not result["repeatable"]:
+        raise SystemExit("The same step gave other bits the second time.")
 
 
 if __name__ == "__main__":

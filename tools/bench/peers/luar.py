@@ -56,6 +56,10 @@ class Peer(TrainingPeer):
 
 
 class TunedPeer(Peer):
+    def __init__(self, job: dict[str, Any], precision: str, groups: int = LENGTH_GROUPS) -> None:
+        super().__init__(job, precision)
+        self.groups = groups
+
     def tokenise(self, passages: list[dict[str, Any]]) -> dict[str, Any]:
         texts = [text for passage in passages for text in passage["utterances"]]
         rows = [
@@ -63,7 +67,7 @@ class TunedPeer(Peer):
         ]
         distinct = sorted(dict.fromkeys(rows), key=len)
         places = {row: place for place, row in enumerate(distinct)}
-        padding, size = self.tokenizer.pad_token_id, -(-len(distinct) // LENGTH_GROUPS)
+        padding, size = self.tokenizer.pad_token_id, -(-len(distinct) // self.groups)
         groups = []
         for start in range(0, len(distinct), size):
             ids = pad_sequence([torch.tensor(row) for row in distinct[start : start + size]], True, padding)
@@ -73,8 +77,8 @@ class TunedPeer(Peer):
 
 
 class CompiledPeer(TunedPeer):
-    def __init__(self, job: dict[str, Any], precision: str) -> None:
-        super().__init__(job, precision)
+    def __init__(self, job: dict[str, Any], precision: str, groups: int = LENGTH_GROUPS) -> None:
+        super().__init__(job, precision, groups)
         # The layers share one program, for any number of rows and tokens, so that little is compiled.
         for layer in self.network.backbone.encoder.layer:
             layer.compile(dynamic=True)

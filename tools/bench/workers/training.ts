@@ -64,6 +64,7 @@ export async function assembleJob(
       batch: new Random(batch),
       each: passages.map((_, index) => new Random(batch, index)),
       sharePairMasks,
+      fewShapes: assembly.fewShapes,
     };
     return {
       size: passages.length,

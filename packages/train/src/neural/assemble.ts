@@ -38,6 +38,8 @@ export interface Assembly {
   /** The models that training starts from. */
   parents: StoredModel[];
   preparer: BatchPreparer;
+  /** Whether batches are padded to one of a few sizes. */
+  fewShapes: boolean;
   /** The caller disposes of it. */
   trainer: Trainer;
   /** What the bits depend on besides the seed. */
@@ -68,6 +70,7 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
 
   const precision = training.precision === 'auto' ? fastestPrecision(device) : training.precision;
   const mode = training.mode !== 'auto' ? training.mode : device === 'gpu' ? 'xla' : 'compiled';
+  const fewShapes = mode === 'xla';
   const objective = new Objective(createOps(engine, precision), network, losses);
   return {
     engine,
@@ -80,9 +83,10 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
       chunkSize: training.chunkSize,
       seed,
       topics,
-      fewShapes: mode === 'xla',
+      fewShapes,
       group: options.group,
     }),
+    fewShapes,
     trainer: new Trainer(engine, objective, recipe.optimiser, { mode, onTrace, group: options.group }),
     environment: `${device}, ${precision}, ${engine.threads} ${engine.threads === 1 ? 'thread' : 'threads'}`,
   };
