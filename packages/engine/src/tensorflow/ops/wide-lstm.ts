@@ -39,6 +39,8 @@ interface Shorthands {
   add: (...sides: Two) => NativeTensor;
   mul: (...sides: Two) => NativeTensor;
   product: (sides: Two, flipA: boolean, flipB: boolean) => NativeTensor;
+  /** For [batch, rows, columns]. With a flipped side, oneDNN's kernel for it is faster than that for one matrix. */
+  batchProduct: (sides: Two, flipA: boolean, flipB: boolean) => NativeTensor;
   reshape: (x: NativeTensor, ...shape: number[]) => NativeTensor;
   transpose: (x: NativeTensor, ...order: number[]) => NativeTensor;
   cut: (x: NativeTensor, count: number) => NativeTensor[];
@@ -51,6 +53,7 @@ function shorthands({ op, multiple, ints, float }: NativeOps): Shorthands {
     add: (...sides) => op('AddV2', sides),
     mul: (...sides) => op('Mul', sides),
     product: (sides, flipA, flipB) => op('MatMul', sides, { transpose_a: flipA, transpose_b: flipB }),
+    batchProduct: (sides, flipA, flipB) => op('BatchMatMulV2', sides, { adj_x: flipA, adj_y: flipB }),
     reshape: (x, ...shape) => op('Reshape', [x, ints(shape)]),
     transpose: (x, ...order) => op('Transpose', [x, ints(order)]),
     cut: (x, count) => multiple('Split', count, [ints(0), x], { num_split: count }),
@@ -65,16 +68,18 @@ function shorthands({ op, multiple, ints, float }: NativeOps): Shorthands {
 }
 
 function forward(ops: NativeOps, [x, fromInput, fromState]: NativeTensor[]): NativeTensor[] {
-  const { add, mul, product, reshape, transpose, cut, join, filled } = shorthands(ops);
+  const { add, mul, product, batchProduct, reshape, transpose, cut, join, filled } = shorthands(ops);
   const [steps, sequences, features] = x.shape;
   const hidden = fromInput.shape[1] / 4;
+  const toGates = reshape(transpose(fromInput, 1, 0), 1, -1, features);
   const ones = filled(1, 1, sequences);
   const [states, kept]: NativeTensor[][] = [[], []];
   let cell = filled(0, hidden, sequences);
   let state = cell;
-  for (const now of cut(reshape(x, -1, features), steps)) {
+  // Cut as whole steps, which begin at multiples of 64 bytes. Rows of features do not, and would be copied.
+  for (const now of cut(x, steps)) {
     const stateBefore = join([state, ones], 0);
-    const ofInput = cut(product([fromInput, now], true, true), 4);
+    const ofInput = cut(reshape(batchProduct([toGates, now], false, true), -1, sequences), 4);
     const ofState = cut(product([fromState, stateBefore], true, false), 4);
     const [input, forget, candidate, output] = range(4).map((gate) =>
       ops.op(gate === 2 ? 'Tanh' : 'Sigmoid', [add(ofInput[gate], ofState[gate])]),
@@ -91,11 +96,11 @@ function forward(ops: NativeOps, [x, fromInput, fromState]: NativeTensor[]): Nat
 
 function backward(ops: NativeOps, [dy, x, fromInput, fromState, ...kept]: NativeTensor[]): NativeTensor[] {
   const { op, ints } = ops;
-  const { add, mul, product, reshape, transpose, cut, join, filled } = shorthands(ops);
+  const { add, mul, product, batchProduct, reshape, transpose, cut, join, filled } = shorthands(ops);
   const [steps, sequences, hidden] = dy.shape;
   const recurrent = op('Slice', [fromState, ints([0, 0]), ints([hidden, 4 * hidden])]);
-  const atStates = cut(reshape(dy, -1, hidden), steps);
-  const [atGates, atFromState]: NativeTensor[][] = [[], []];
+  const [inputs, atStates] = [x, dy].map((all) => cut(all, steps).map((now) => reshape(now, sequences, -1)));
+  const [atGates, atFromInput, atFromState]: NativeTensor[][] = [[], [], []];
   let fromNextCell = filled(0, hidden, sequences);
   let fromNextState = fromNextCell;
   for (const step of range(steps).reverse()) {
@@ -110,14 +115,16 @@ function backward(ops: NativeOps, [dy, x, fromInput, fromState, ...kept]: Native
       op('SigmoidGrad', [output, mul(atState, squashedCell)]),
     ];
     atGates[step] = join(gates, 0);
+    atFromInput.push(product([atGates[step], inputs[step]], false, false));
     atFromState.push(product([stateBefore, atGates[step]], false, true));
     fromNextState = product([recurrent, atGates[step]], false, false);
     fromNextCell = mul(atCell, forget);
   }
-  const all = join(atGates, 1); // [4 · hidden, steps · sequences]
+  const total = (parts: NativeTensor[]): NativeTensor => parts.reduce((sum, part) => add(sum, part));
+  const atAllGates = reshape(join(atGates, 0), steps, 4 * hidden, sequences);
   return [
-    reshape(product([all, fromInput], true, true), ...x.shape),
-    transpose(product([all, reshape(x, steps * sequences, -1)], false, false), 1, 0),
-    atFromState.reduce((total, part) => add(total, part)),
+    batchProduct([atAllGates, fromInput], true, true),
+    transpose(total(atFromInput), 1, 0),
+    total(atFromState),
   ];
 }
