@@ -69,7 +69,9 @@ def main() -> None:
     losses = {"with dropout": {"replay": step.take()[0], "tensorflow": written["loss"]}}
     norms = {}
     timings = {"replay": time_steps("the replay", step.take, args.repeats)}
-    timings["replay"].update(compiling=step.compile_seconds, peakBytes=step.peak_bytes())
+    timings["replay"]["compiling"] = step.compile_seconds
+    if peak_bytes := step.peak_bytes():
+        timings["replay"]["peakBytes"] = peak_bytes
     speedups = {}
     if not args.no_peer:
         from bench.peers.luar import TunedPeer

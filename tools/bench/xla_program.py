@@ -23,7 +23,7 @@ def compile_program(path: Path, device: jax.Device) -> _jax.LoadedExecutable:
 
 
 class Step:
-    """The program takes the optimiser's state and then the batch. It gives the next state and then a report."""
+    """The program takes the optimiser's state, then the batch. It gives the next state, then a report."""
 
     def __init__(self, folder: Path, name: str, platform: str) -> None:
         self.device = jax.devices(platform)[0]
