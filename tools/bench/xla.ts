@@ -41,6 +41,7 @@ async function writeProgram(job: Job, name: string, dumps: string, dropout?: num
     trainer: unused,
   } = await assembleJob(job, args.precision, 'xla', dropout);
   unused.dispose();
+  engine.binding.api.disableTf32(); // As on a card. The program says how precise each product must be.
   let isTraced = false;
   let inputs: { shape: number[]; dtype: string }[] | undefined;
   // The first call after tracing is the step itself.

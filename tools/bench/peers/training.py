@@ -11,8 +11,6 @@ from torch.utils._pytree import tree_map_only
 
 def choose_device(job: dict[str, Any]) -> str:
     torch.set_num_threads(job["threads"])
-    # TensorFlow and XLA multiply float32 as TensorFloat-32 where a card can, so the peer does too.
-    torch.backends.cuda.matmul.allow_tf32 = True
     return "cuda" if job["device"] == "gpu" else "cpu"
 
 

@@ -74,7 +74,8 @@ function start(library: string, placement: Placement): Engine {
   const problem = device === 'gpu' && loadCudaLibraries();
   if (problem) throw new EnvironmentError(`No GPU is usable: ${problem}.`);
   setXlaFlags(placement);
-  const api = openCApi(library, device);
+  const api = openCApi(library);
+  if (device === 'gpu') api.disableTf32();
   const binding = new Binding(
     api,
     createContext(api, placement),

@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { EnvironmentError, messageOf } from '@parlance/core';
-import type { Device } from '../../tensor-data.js';
 import { type Library, ffi, keepLoaded, setNativeVariable } from './ffi.js';
 
 export type Pointer = bigint;
@@ -101,6 +100,8 @@ export type CApi = {
 } & {
   /** Native memory, without a copy. */
   view: (pointer: Pointer, length: number) => Uint8Array;
+  /** Without this, float32 products on recent cards keep only 10 bits. */
+  disableTf32: () => void;
   /** Makes a call that can take long on another thread, so that JavaScript goes on meanwhile. */
   inBackground: (
     name: 'TFE_Execute' | 'TFE_CollectiveOpsCheckPeerHealth',
@@ -112,11 +113,9 @@ export type CApi = {
 const RESOURCE_EXHAUSTED = 8;
 
 /** Loads the library. Call it once in a process. */
-export function openCApi(path: string, device: Device): CApi {
+export function openCApi(path: string): CApi {
   const koffi = ffi();
   const library = loadQuietly(path);
-  // Or float32 products on recent cards would keep only 10 bits. The C API has no switch for it.
-  if (device === 'gpu') library.func('void _ZN3tsl32enable_tensor_float_32_executionEb(bool)')(false);
   const output = koffi.struct({ oper: 'void *', index: 'int' });
   const types: Record<string, ReturnType<typeof koffi.struct> | string> = {
     ptr: 'void *',
@@ -160,7 +159,10 @@ export function openCApi(path: string, device: Device): CApi {
   };
   const view = (pointer: Pointer, length: number): Uint8Array =>
     length === 0 ? new Uint8Array() : new Uint8Array(koffi.view(pointer, length));
-  return { ...Object.fromEntries(functions), view, inBackground } as CApi;
+  // The C API has no switch for it.
+  const disableTf32 = (): void =>
+    void library.func('void _ZN3tsl32enable_tensor_float_32_executionEb(bool)')(false);
+  return { ...Object.fromEntries(functions), view, disableTf32, inBackground } as CApi;
 }
 
 const STDERR = 2;
