@@ -38,7 +38,7 @@ test.skipIf(!PYTHON)("JAX replays the step's XLA program to TensorFlow's loss, w
   // A card would make any other product in TF32, which a real run never does.
   const input = readFileSync(join(out, 'step.hlo.pb'));
   const program = execFileSync(PYTHON, ['-c', PRINT_PROGRAM], { cwd: 'tools', input, maxBuffer: 1e8 });
-  const products = String(program).match(/ dot\(.*/g);
+  const products = String(program).match(/ dot\(.*/g) ?? [];
   expect(products.length).toBeGreaterThan(10);
   expect(products.filter((line) => !line.includes('operand_precision={highest,highest}'))).toEqual([]);
 });
