@@ -1,7 +1,7 @@
 // The ways of computing that only large tensors on a CPU are given.
 import { Random, range } from '@parlance/core';
 import { compile, createOps, loadEngine } from '@parlance/engine';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { wideLstm } from '../../src/tensorflow/ops/wide-lstm.js';
 
 const engine = await loadEngine({ device: 'cpu', threads: 1 });
@@ -56,4 +56,46 @@ test('layers share their fused loops, which give the values and gradients of the
   });
   expect(binding.getNumOfTensors()).toBe(before);
   fused.dispose();
+});
+
+describe('a look-up in a fused loop', () => {
+  const [rows, steps, sequences, width] = [50, 30, 600, 256];
+  const indicesWith = (last) => {
+    const values = Int32Array.from({ length: steps * sequences }, () => random.below(rows));
+    return tf.tensor(values.fill(last, -1), [steps, sequences], 'int32');
+  };
+  const inputs = {
+    table: randomTensor(rows, width),
+    mask: randomTensor(sequences, width),
+    direction: randomTensor(steps, sequences, width),
+    indices: indicesWith(rows - 1),
+  };
+  const body = ({ table, mask, direction, indices }) =>
+    tf.valueAndGrad((table) => tf.mul(ops.gather(table, indices), mask))(table, direction);
+
+  test('gives the value and gradient of the separate ops, and the same bits again', () => {
+    const wanted = compile(engine, body, { mode: 'eager' })(inputs);
+    let loops;
+    const onTrace = (nodes) => (loops = nodes.filter(({ op }) => op.includes('_loop_')));
+    const fused = compile(engine, body, { onTrace });
+    const before = binding.getNumOfTensors();
+    tf.tidy(() => {
+      const [first, again] = [fused(inputs), fused(inputs)];
+      for (const name of ['value', 'grad']) {
+        expect(relativeError(first[name], wanted[name])).toBeLessThan(1e-5);
+        expect(relativeError(again[name], first[name])).toBe(0);
+      }
+    });
+    expect(loops).toHaveLength(2);
+    expect(binding.getNumOfTensors()).toBe(before);
+    fused.dispose();
+  });
+
+  test.each([-1, rows])('refuses the index %i, which is outside the table', (index) => {
+    const fused = compile(engine, body);
+    expect(() => fused({ ...inputs, indices: indicesWith(index) })).toThrow(
+      `${index} is not in [0, ${rows})`,
+    );
+    fused.dispose();
+  });
 });

@@ -1,4 +1,5 @@
-// Finds chains of elementwise ops that are worth running as one loop on a CPU, where each op is a pass over memory.
+// Finds chains of elementwise ops and look-ups that are worth running as one loop on a CPU, where each op is a pass
+// over memory.
 //
 // XLA compiles the loops. It is not given the whole step, because its matrix products are slower than TensorFlow's
 // and it would compile every layer again. Equal chains, as in a network's layers, share one program.
@@ -26,6 +27,8 @@ export interface Chain<Node> {
   /** In order, with their scalar constants. The last one gives the result. */
   members: Node[];
   inputs: Output<Node>[];
+  /** Inputs that are indices into a table of so many rows. XLA takes any index, so the caller must check them. */
+  lookUps: { indices: Output<Node>; rows: number }[];
 }
 
 /** These cost less to repeat in several loops than to store and read back. */
@@ -44,14 +47,22 @@ const LEAST_ELEMENTS = 1 << 16;
 const LEAST_SAVING = 1 << 22;
 
 const sizeOf = ({ shape }: { shape: number[] }): number => shape.reduce((a, b) => a * b, 1);
+const isSmallConstant = (input: Output<{ op: string }>): boolean =>
+  input.node.op === 'Const' && sizeOf(input) <= 8;
 
 /** `nodes` come after their inputs. Those that `results` do not need are ignored. */
 export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Output<Node>[]): Chain<Node>[] {
-  const sizes = new Map<Node, number>();
-  for (const output of [...results, ...nodes.flatMap(({ inputs }) => inputs)])
-    sizes.set(output.node, sizeOf(output));
+  const outputs = new Map(
+    [...results, ...nodes.flatMap(({ inputs }) => inputs)].map((each) => [each.node, each]),
+  );
+  const { lookUps, scatters } = findLookUps(outputs);
+  // How many turns a node's loop takes.
+  const sizes = new Map(
+    [...outputs].map(([node, output]) => [node, sizeOf(scatters.has(node) ? node.inputs[0] : output)]),
+  );
   const isFusible = (node: Node): boolean =>
-    (CHEAP.has(node.op) || DEAR.has(node.op)) && sizes.get(node)! >= LEAST_ELEMENTS;
+    (CHEAP.has(node.op) || DEAR.has(node.op) || lookUps.has(node) || scatters.has(node)) &&
+    sizes.get(node)! >= LEAST_ELEMENTS;
 
   // A dropout mask, for one, is made from small tensors alone, so a loop need not read it from memory.
   const generated = new Set<Node>();
@@ -70,13 +81,17 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
       for (const input of node.inputs) stored.add(input.node);
       continue;
     }
-    if (stored.has(node) || (ends.size > 1 && !(CHEAP.has(node.op) && largeReads(node) <= 1))) {
+    if (
+      stored.has(node) ||
+      scatters.has(node) ||
+      (ends.size > 1 && !(CHEAP.has(node.op) && largeReads(node) <= 1))
+    ) {
       ends = new Set([node]);
       chains.set(node, []);
     }
     for (const end of ends) chains.get(end)!.unshift(node);
     for (const input of node.inputs) {
-      if (sizeOf(input) < sizes.get(node)!) stored.add(input.node);
+      if (sizeOf(input) < sizes.get(node)! || lookUps.has(node)) stored.add(input.node);
       else usedBy.set(input.node, new Set([...(usedBy.get(input.node) ?? []), ...ends]));
     }
   }
@@ -90,8 +105,33 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
   return described.filter(({ name }) => sum(alike.get(name)!.map(({ saving }) => saving)) >= LEAST_SAVING);
 }
 
+/** Look-ups of a matrix's rows can begin a chain, and the scatters that are their gradients can end one. */
+function findLookUps<Node extends Traced<Node>>(
+  outputs: Map<Node, Output<Node>>,
+): { lookUps: Set<Node>; scatters: Set<Node> } {
+  const named = (op: string): Output<Node>[] => [...outputs.values()].filter(({ node }) => node.op === op);
+  const lookUps = named('GatherV2')
+    .filter(({ node, shape }) => {
+      const [table, indices] = node.inputs;
+      return (
+        table.shape.length === 2 &&
+        !isSmallConstant(indices) &&
+        shape.join() === [...indices.shape, table.shape[1]].join()
+      );
+    })
+    .map(({ node }) => node);
+  // The look-up has checked these indices already.
+  const scatters = named('UnsortedSegmentSum')
+    .filter(({ node, shape }) =>
+      lookUps.some(
+        ({ inputs: [table, indices] }) => indices === node.inputs[1] && table.shape[0] === shape[0],
+      ),
+    )
+    .map(({ node }) => node);
+  return { lookUps: new Set(lookUps), scatters: new Set(scatters) };
+}
+
 function describeChain<Node extends Traced<Node>>(ops: Node[]): Chain<Node> {
-  const isSmallConstant = (input: Output<Node>): boolean => input.node.op === 'Const' && sizeOf(input) <= 8;
   const operands = ops.flatMap(({ inputs }) => inputs);
   const members = [...new Set(operands.filter(isSmallConstant).map(({ node }) => node)), ...ops];
   const inputs = [...new Set(operands.filter(({ node }) => !members.includes(node)))];
@@ -104,5 +144,8 @@ function describeChain<Node extends Traced<Node>>(ops: Node[]): Chain<Node> {
     ]),
   ];
   const digest = createHash('sha256').update(JSON.stringify(program)).digest('hex');
-  return { name: `parlance_loop_${digest.slice(0, 32)}`, members, inputs };
+  const lookUps = ops
+    .filter(({ op }) => op === 'GatherV2')
+    .map(({ inputs: [table, indices] }) => ({ indices, rows: table.shape[0] }));
+  return { name: `parlance_loop_${digest.slice(0, 32)}`, members, inputs, lookUps };
 }

@@ -115,7 +115,7 @@ export class Graph {
     const calls = new Map<Node, Node>();
     const current = (value: Value): Value => ({ ...value, node: calls.get(value.node) ?? value.node });
     const known = new Set<string>();
-    for (const { name, members, inputs } of chains) {
+    for (const { name, members, inputs, lookUps } of chains) {
       const end = members.at(-1)!;
       if (!known.has(name)) {
         this.#withFunction(name, members, inputs, [this.#describe(end, 0)], (loop) => {
@@ -126,7 +126,12 @@ export class Graph {
         });
       }
       known.add(name);
-      calls.set(end, this.#operation(name, [WHOLE_XLA], inputs.map(current)));
+      const operands = inputs.map(current);
+      for (const { indices, rows } of lookUps) {
+        const place = inputs.indexOf(indices);
+        operands[place] = this.#checked(operands[place], rows);
+      }
+      calls.set(end, this.#operation(name, [WHOLE_XLA], operands));
     }
     for (const node of originals) {
       node.inputs.forEach((input, index) => {
@@ -136,6 +141,17 @@ export class Graph {
       });
     }
     return outputs.map(current);
+  }
+
+  /** The same indices, by way of TensorFlow's own look-up, which refuses any that is not in [0, rows). */
+  #checked(indices: Value, rows: number): Value {
+    const constants = [
+      this.binding.createTensor([rows], DTYPE.int32, Int32Array.from(range(rows))),
+      this.binding.createTensor([], DTYPE.int32, Int32Array.of(0)),
+    ];
+    const [table, axis] = constants.map((id) => this.#constant(id));
+    for (const id of constants) this.binding.deleteTensor(id);
+    return this.#describe(this.#operation('GatherV2', [], [table, indices, axis]), 0);
   }
 
   #withFunction(

@@ -116,7 +116,7 @@ function backward(ops: NativeOps, [dy, x, fromInput, fromState, ...kept]: Native
     ];
     atGates[step] = join(gates, 0);
     atFromInput.push(product([atGates[step], inputs[step]], false, false));
-    atFromState.push(product([stateBefore, atGates[step]], false, true));
+    atFromState.push(batchProduct([stateBefore, atGates[step]], false, true));
     fromNextState = product([recurrent, atGates[step]], false, false);
     fromNextCell = mul(atCell, forget);
   }
