@@ -98,4 +98,10 @@ describe('a look-up in a fused loop', () => {
     );
     fused.dispose();
   });
+
+  test('refuses such an index when only the gradient is kept, and the look-up itself never runs', () => {
+    const fused = compile(engine, (given) => body(given).grad);
+    expect(() => fused({ ...inputs, indices: indicesWith(rows) })).toThrow(`[0, ${rows})`);
+    fused.dispose();
+  });
 });

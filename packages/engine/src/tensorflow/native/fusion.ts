@@ -21,14 +21,20 @@ export interface Output<Node> {
   dtype: number;
 }
 
+/** Indices into a table of so many rows. */
+interface LookUp<Node> {
+  indices: Output<Node>;
+  rows: number;
+}
+
 export interface Chain<Node> {
   /** Equal for chains that are the same program. */
   name: string;
   /** In order, with their scalar constants. The last one gives the result. */
   members: Node[];
   inputs: Output<Node>[];
-  /** Inputs that are indices into a table of so many rows. XLA takes any index, so the caller must check them. */
-  lookUps: { indices: Output<Node>; rows: number }[];
+  /** Their indices are among the inputs. XLA takes any index, so the caller must check them. */
+  lookUps: LookUp<Node>[];
 }
 
 /** These cost less to repeat in several loops than to store and read back. */
@@ -99,6 +105,7 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
   const savingOf = (members: Node[]): number => (members.length - 1) * sizes.get(members.at(-1)!)!;
   const described = [...chains.values()].reverse().map((members) => ({
     ...describeChain(members),
+    lookUps: members.flatMap((node) => lookUps.get(node) ?? scatters.get(node) ?? []),
     saving: savingOf(members),
   }));
   const alike = groupBy(described, ({ name }) => name);
@@ -108,30 +115,27 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
 /** Look-ups of a matrix's rows can begin a chain, and the scatters that are their gradients can end one. */
 function findLookUps<Node extends Traced<Node>>(
   outputs: Map<Node, Output<Node>>,
-): { lookUps: Set<Node>; scatters: Set<Node> } {
-  const named = (op: string): Output<Node>[] => [...outputs.values()].filter(({ node }) => node.op === op);
-  const lookUps = named('GatherV2')
-    .filter(({ node, shape }) => {
-      const [table, indices] = node.inputs;
-      return (
-        table.shape.length === 2 &&
-        !isSmallConstant(indices) &&
-        shape.join() === [...indices.shape, table.shape[1]].join()
-      );
-    })
-    .map(({ node }) => node);
-  // The look-up has checked these indices already.
-  const scatters = named('UnsortedSegmentSum')
-    .filter(({ node, shape }) =>
-      lookUps.some(
-        ({ inputs: [table, indices] }) => indices === node.inputs[1] && table.shape[0] === shape[0],
-      ),
-    )
-    .map(({ node }) => node);
-  return { lookUps: new Set(lookUps), scatters: new Set(scatters) };
+): Record<'lookUps' | 'scatters', Map<Node, LookUp<Node>>> {
+  const lookUps = new Map<Node, LookUp<Node>>();
+  for (const [node, { shape }] of outputs) {
+    if (node.op !== 'GatherV2') continue;
+    const [table, indices] = node.inputs;
+    const takesRows = table.shape.length === 2 && shape.join() === [...indices.shape, table.shape[1]].join();
+    if (takesRows && !isSmallConstant(indices)) lookUps.set(node, { indices, rows: table.shape[0] });
+  }
+  // Any other scatter may have negative indices, which TensorFlow skips and the check would refuse.
+  const scatters = new Map<Node, LookUp<Node>>();
+  for (const [node, { shape }] of outputs) {
+    if (node.op !== 'UnsortedSegmentSum') continue;
+    const lookUp = [...lookUps.values()].find(
+      ({ indices, rows }) => indices === node.inputs[1] && rows === shape[0],
+    );
+    if (lookUp) scatters.set(node, lookUp);
+  }
+  return { lookUps, scatters };
 }
 
-function describeChain<Node extends Traced<Node>>(ops: Node[]): Chain<Node> {
+function describeChain<Node extends Traced<Node>>(ops: Node[]): Omit<Chain<Node>, 'lookUps'> {
   const operands = ops.flatMap(({ inputs }) => inputs);
   const members = [...new Set(operands.filter(isSmallConstant).map(({ node }) => node)), ...ops];
   const inputs = [...new Set(operands.filter(({ node }) => !members.includes(node)))];
@@ -144,8 +148,5 @@ function describeChain<Node extends Traced<Node>>(ops: Node[]): Chain<Node> {
     ]),
   ];
   const digest = createHash('sha256').update(JSON.stringify(program)).digest('hex');
-  const lookUps = ops
-    .filter(({ op }) => op === 'GatherV2')
-    .map(({ inputs: [table, indices] }) => ({ indices, rows: table.shape[0] }));
-  return { name: `parlance_loop_${digest.slice(0, 32)}`, members, inputs, lookUps };
+  return { name: `parlance_loop_${digest.slice(0, 32)}`, members, inputs };
 }
