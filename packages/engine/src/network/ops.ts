@@ -74,8 +74,11 @@ export interface NetworkOps<V extends Value = Value> {
   /**
    * [steps, sequences, in] → [steps, sequences, hidden], from a zero state. `kernel` is [in + hidden, 4 · hidden]
    * and `bias` [4 · hidden], with the gates in the order input, forget, candidate, output.
+   *
+   * With int32 `indices` [steps, sequences], `x` is a table [rows, in] and the input is `gather(x, indices)`. That can
+   * train much faster, since a row that is read often need be multiplied by the kernel only once.
    */
-  lstm(x: V, kernel: V, bias: V): V;
+  lstm(x: V, kernel: V, bias: V, indices?: V): V;
   /** Reverses the first `lengths[i]` steps of each sequence in [steps, sequences, …], for a backward LSTM. */
   reverseSequences(x: V, lengths: V): V;
 }

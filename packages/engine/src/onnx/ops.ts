@@ -200,7 +200,8 @@ export function createOnnxOps(graph: OnnxGraph, writeDense?: DenseWriter): OnnxO
     },
     layerNorm: (x, scale, shift, epsilon) =>
       node('LayerNormalization', [x, scale, shift], x.shape, { axis: -1, epsilon: { float: epsilon } }),
-    lstm(x, kernel, bias) {
+    lstm(given, kernel, bias, indices) {
+      const x = indices ? ops.gather(given, indices) : given;
       // ONNX Runtime rearranges the weights once, when it opens the graph.
       const [rows, columns] = kernel.shape as number[];
       const hidden = columns / 4;

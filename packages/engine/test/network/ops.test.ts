@@ -75,7 +75,9 @@ const CASES = {
     [{ x: array([[[1], [2]]]) }, { k: array([[[1, 0]], [[10, 1]]]), b: array([0, 0]) }, (ops, { x, k, b }) => ops.conv1d(x, k, b, [1, 1]), [[[10, 1], [21, 2], [2, 0]]]]],
   layerNorm: [[{ x: array([[[1, 5], [8, 2]]]) }, { s: array([2, 3]), b: array([1, 0]) }, (ops, { x, s, b }) => ops.layerNorm(x, s, b, 1e-9), [[[-1, 3], [3, -3]]]]],
   lstm: [[{ x: array([[[1], [-1]], [[2], [0.5]]]) }, { k: array([KERNEL.slice(0, 4), KERNEL.slice(4)]), b: array(BIAS) }, (ops, { x, k, b }) => ops.lstm(x, k, b),
-    range(2).map((step) => [[lstmStates([1, 2])[step]], [lstmStates([-1, 0.5])[step]]])]],
+    range(2).map((step) => [[lstmStates([1, 2])[step]], [lstmStates([-1, 0.5])[step]]])],
+    [{ x: array([[2], [1]]), i: ints([[1, 0], [0, 0]]) }, { k: array([KERNEL.slice(0, 4), KERNEL.slice(4)]), b: array(BIAS) }, (ops, { x, i, k, b }) => ops.lstm(x, k, b, i),
+      range(2).map((step) => [[lstmStates([1, 2])[step]], [lstmStates([2, 2])[step]]])]],
   reverseSequences: [[{ x: array([[[1], [4]], [[2], [5]], [[3], [6]]]), n: ints([3, 2]) }, {}, (ops, { x, n }) => ops.reverseSequences(x, n), [[[3], [5]], [[2], [4]], [[1], [6]]]]],
 };
 

@@ -2,7 +2,6 @@
 import { Random, range } from '@parlance/core';
 import { compile, createOps, loadEngine } from '@parlance/engine';
 import { describe, expect, test } from 'vitest';
-import { wideLstm } from '../../src/tensorflow/ops/wide-lstm.js';
 
 const engine = await loadEngine({ device: 'cpu', threads: 1 });
 const { tf, binding } = engine;
@@ -17,18 +16,60 @@ const randomTensor = (...shape) =>
 const relativeError = (got, wanted) =>
   tf.div(tf.max(tf.abs(tf.sub(got, wanted))), tf.max(tf.abs(wanted))).arraySync();
 
-test.each(['eager', 'compiled'])("the written-out LSTM equals TensorFlow's fused one: %s", (mode) => {
-  const inputs = [randomTensor(4, 5, 3), randomTensor(5, 8), randomTensor(8)];
-  const direction = randomTensor(4, 5, 2);
-  const [wide, fused] = [(...given) => wideLstm(engine, ...given), ops.lstm].map((lstm) => {
-    const body = (named) => {
-      const { value, grads } = tf.valueAndGrads(lstm)(Object.values(named), direction);
+describe('the written-out LSTM', () => {
+  const [steps, sequences, rows, features, hidden] = [16, 1600, 900, 120, 50];
+  const indices = tf.tensor(
+    Int32Array.from({ length: steps * sequences }, () => random.below(rows)),
+    [steps, sequences],
+  );
+  const weights = {
+    table: randomTensor(rows, features),
+    kernel: tf.mul(randomTensor(features + hidden, 4 * hidden), 0.1),
+    bias: randomTensor(4 * hidden),
+  };
+  const direction = randomTensor(steps, sequences, hidden);
+  const differentiated = (lstm, options) => {
+    const body = ({ indices, direction, ...named }) => {
+      const run = (...given) => lstm(...given, indices);
+      const { value, grads } = tf.valueAndGrads(run)(Object.values(named), direction);
       return { value, ...grads };
     };
-    return compile(engine, body, { mode })({ ...inputs });
+    return compile(engine, body, options)({ ...weights, indices, direction });
+  };
+  const opsSeen = (seen) => (nodes) => seen.push(...nodes.map(({ op }) => op));
+
+  // Half as many sequences are too few to be written out.
+  const inHalves = (table, kernel, bias, indices) =>
+    tf.concat(
+      tf.split(indices, 2, 1).map((half) => ops.lstm(table, kernel, bias, half)),
+      1,
+    );
+  const ofHalves = [];
+  const wanted = differentiated(inHalves, { onTrace: opsSeen(ofHalves) });
+  const expectWanted = (got) => {
+    expect(ofHalves).toContain('BlockLSTMV2');
+    expect(Object.keys(got)).toHaveLength(4);
+    for (const name of Object.keys(wanted)) expect(relativeError(got[name], wanted[name])).toBeLessThan(1e-5);
+  };
+
+  test("equals TensorFlow's fused one, op by op", () => {
+    expectWanted(differentiated(ops.lstm, { mode: 'eager' }));
   });
-  expect(Object.keys(wide)).toHaveLength(4);
-  for (const name of Object.keys(fused)) expect(relativeError(wide[name], fused[name])).toBeLessThan(1e-5);
+
+  test.each([
+    ['a table and indices', ops.lstm],
+    ['every input', (table, kernel, bias, indices) => ops.lstm(ops.gather(table, indices), kernel, bias)],
+  ])("equals TensorFlow's fused one in fused loops, given %s", (_, lstm) => {
+    const seen = [];
+    expectWanted(differentiated(lstm, { onTrace: opsSeen(seen) }));
+    expect(seen).not.toContain('BlockLSTMV2');
+    expect(seen.filter((op) => op.includes('_loop_')).length).toBeGreaterThan(2 * steps);
+  });
+
+  test('refuses an index that is outside the table', () => {
+    const shifted = (table, kernel, bias, indices) => ops.lstm(table, kernel, bias, ops.add(indices, 1));
+    expect(() => differentiated(shifted)).toThrow(`[0, ${rows})`);
+  });
 });
 
 test('layers share their fused loops, which give the values and gradients of the separate ops', () => {

@@ -39,7 +39,7 @@ export interface Chain<Node> {
 
 /** These cost less to repeat in several loops than to store and read back. */
 const CHEAP = new Set(
-  'AddV2 Add Sub Mul Neg Square BiasAdd Cast Maximum Minimum Equal GreaterEqual SelectV2 BroadcastTo'.split(
+  'AddV2 Add Sub Mul Neg Square BiasAdd Cast Maximum Minimum Equal GreaterEqual SelectV2 BroadcastTo Slice'.split(
     ' ',
   ),
 );
@@ -66,14 +66,16 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
   const sizes = new Map(
     [...outputs].map(([node, output]) => [node, sizeOf(scatters.has(node) ? node.inputs[0] : output)]),
   );
+  // In the middle of a loop, a join would make every turn ask which part it is in.
+  const isEnd = (node: Node): boolean => scatters.has(node) || node.op === 'ConcatV2';
   const isFusible = (node: Node): boolean =>
-    (CHEAP.has(node.op) || DEAR.has(node.op) || lookUps.has(node) || scatters.has(node)) &&
+    (CHEAP.has(node.op) || DEAR.has(node.op) || lookUps.has(node) || isEnd(node)) &&
     sizes.get(node)! >= LEAST_ELEMENTS;
 
   // A dropout mask, for one, is made from small tensors alone, so a loop need not read it from memory.
   const generated = new Set<Node>();
   const largeReads = (node: Node): number =>
-    node.inputs.filter((input) => sizeOf(input) === sizes.get(node) && !generated.has(input.node)).length;
+    node.inputs.filter((input) => sizeOf(input) >= sizes.get(node)! && !generated.has(input.node)).length;
   for (const node of nodes) if (CHEAP.has(node.op) && largeReads(node) === 0) generated.add(node);
 
   // From the results backwards: a node joins the chains that use it, or else is stored, and ends a chain of its own.
@@ -89,7 +91,7 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
     }
     if (
       stored.has(node) ||
-      scatters.has(node) ||
+      isEnd(node) ||
       (ends.size > 1 && !(CHEAP.has(node.op) && largeReads(node) <= 1))
     ) {
       ends = new Set([node]);
@@ -97,7 +99,8 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
     }
     for (const end of ends) chains.get(end)!.unshift(node);
     for (const input of node.inputs) {
-      if (sizeOf(input) < sizes.get(node)! || lookUps.has(node)) stored.add(input.node);
+      const isBroadcast = sizeOf(input) < sizes.get(node)! && node.op !== 'ConcatV2';
+      if (isBroadcast || lookUps.has(node) || node.op === 'Slice') stored.add(input.node);
       else usedBy.set(input.node, new Set([...(usedBy.get(input.node) ?? []), ...ends]));
     }
   }

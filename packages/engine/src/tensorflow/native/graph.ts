@@ -48,6 +48,8 @@ export class Graph {
   readonly #api: CApi;
   readonly #graph: Pointer;
   readonly #values = new Map<number, Value>();
+  /** 0, 1, 2, … by their count. An LSTM's steps all check their indices against one. */
+  readonly #rowNumbers = new Map<number, Value>();
 
   constructor(private readonly binding: Binding) {
     this.#api = binding.api;
@@ -145,13 +147,16 @@ export class Graph {
 
   /** The same indices, by way of TensorFlow's own look-up, which refuses any that is not in [0, rows). */
   #checked(indices: Value, rows: number): Value {
-    const constants = [
-      this.binding.createTensor([rows], DTYPE.int32, Int32Array.from(range(rows))),
-      this.binding.createTensor([], DTYPE.int32, Int32Array.of(0)),
-    ];
-    const [table, axis] = constants.map((id) => this.#constant(id));
-    for (const id of constants) this.binding.deleteTensor(id);
-    return this.#describe(this.#operation('GatherV2', [], [table, indices, axis]), 0);
+    const { binding } = this;
+    const integers = (shape: number[], values: number[]): Value => {
+      const id = binding.createTensor(shape, DTYPE.int32, Int32Array.from(values));
+      const constant = this.#constant(id);
+      binding.deleteTensor(id);
+      return constant;
+    };
+    const table = this.#rowNumbers.get(rows) ?? integers([rows], range(rows));
+    this.#rowNumbers.set(rows, table);
+    return this.#describe(this.#operation('GatherV2', [], [table, indices, integers([], [0])]), 0);
   }
 
   #withFunction(

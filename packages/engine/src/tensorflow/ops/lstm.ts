@@ -9,14 +9,27 @@ import { wideLstm } from './wide-lstm.js';
 /** Writing the steps out pays only if each is much work, since it takes longer to compile. */
 const WIDE = { mostSteps: 40, leastProducts: 50_000_000 };
 
-/**
- * [steps, sequences, input] → [steps, sequences, hidden], from a zero state.
- * `kernel` is [input + hidden, 4 · hidden] and `bias` [4 · hidden], with gates in the order i, f, c, o.
- */
-export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
-  const [steps, sequences] = x.shape;
+/** See `NetworkOps.lstm`. */
+export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor, indices?: Tensor): Tensor {
+  const { tf } = engine;
+  const [steps, sequences] = (indices ?? x).shape;
   const isWide = steps > 1 && steps <= WIDE.mostSteps && sequences * kernel.size >= WIDE.leastProducts;
-  if (isWide && engine.device === 'cpu') return wideLstm(engine, x, kernel, bias);
+  if (!isWide || engine.device !== 'cpu')
+    return blockLstm(engine, indices ? tf.gather(x, indices) : x, kernel, bias);
+  if (indices) return wideLstm(engine, x, kernel, bias, indices);
+  return wideLstm(engine, tf.reshape(x, [steps * sequences, -1]), kernel, bias, placesOf(engine, x));
+}
+
+/** [steps, sequences]: each step's row, once those two axes of `x` are made one. */
+function placesOf({ native }: Engine, x: Tensor): Tensor {
+  const [steps, sequences] = x.shape as number[];
+  return native([], ({ op, ints }) => [
+    op('Reshape', [op('Range', [0, steps * sequences, 1].map(ints)), ints([steps, sequences])]),
+  ])[0];
+}
+
+function blockLstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
+  const [steps, sequences] = x.shape;
   const hidden = bias.size / 4;
   const zeros = ({ op, ints, float }: NativeOps, shape: number[]): NativeTensor =>
     op('Fill', [ints(shape), float(0)]);
@@ -46,12 +59,20 @@ export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): T
 
 /** Reverses the first `lengths[i]` steps of each sequence in [steps, sequences, features]. */
 export function reverseSequences(engine: Engine, x: Tensor, lengths: Tensor): Tensor {
-  const reverse = (...inputs: Tensor[]): Tensor =>
-    engine.native(inputs, ({ op, cast }, [values, counts]) => {
+  const { tf, native } = engine;
+  const reverse = (values: Tensor, counts: Tensor): Tensor => {
+    const isOnCpu = engine.device === 'cpu';
+    // TensorFlow's op finds each element's source by itself. On a CPU, copying whole rows is four times as fast.
+    if (isOnCpu && values.rank === 3) {
+      const rows = tf.reshape(values, [-1, values.shape[2]!]);
+      return tf.gather(rows, reverse(placesOf(engine, values), counts));
+    }
+    return native([values, counts], ({ op, cast }, [given, counts]) => {
       // A GPU reverses no int32, and float32 holds indices below 2²⁴ exactly.
-      const reversed = op('ReverseSequence', [cast(values, 'float32'), counts], { seq_dim: 0, batch_dim: 1 });
-      return [cast(reversed, x.dtype)];
+      const operands = [isOnCpu ? given : cast(given, 'float32'), counts];
+      return [cast(op('ReverseSequence', operands, { seq_dim: 0, batch_dim: 1 }), values.dtype)];
     })[0];
+  };
   return differentiable(engine, [x], (x) => ({
     value: reverse(x, lengths),
     saved: [lengths],

@@ -1,7 +1,7 @@
 // An LSTM written out step by step, for thousands of short sequences on a CPU.
 //
-// TensorFlow's fused op copies its input three times and reads each gate as columns of a matrix. Here a step's
-// values are [units, sequences], so that a gate is one stretch of memory, and the input is only ever multiplied.
+// Most of an LSTM's work is the product of its inputs and weights. Here that is made once for each row of a table,
+// and every step looks up its rows in the result.
 import { range } from '@parlance/core';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from '../engine.js';
@@ -9,41 +9,37 @@ import type { NativeTensor } from '../native/attributes.js';
 import { differentiable } from './differentiable.js';
 import type { NativeOps } from '../native/native-ops.js';
 
-/** What each step keeps for the backward pass, in this order. */
-type Kept = [
-  input: NativeTensor,
-  forget: NativeTensor,
-  candidate: NativeTensor,
-  output: NativeTensor,
-  squashedCell: NativeTensor,
-  cellBefore: NativeTensor,
-  stateBefore: NativeTensor,
-];
-const KEPT = 7;
-
-/** It takes and gives what `lstm` does. */
-export function wideLstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
+/** `table` is [rows, input], and `indices` [steps, sequences] name its rows. The rest is as for `lstm`. */
+export function wideLstm(
+  engine: Engine,
+  table: Tensor,
+  kernel: Tensor,
+  bias: Tensor,
+  indices: Tensor,
+): Tensor {
   const { tf, native } = engine;
-  const features = x.shape[2]!;
-  // The bias is one more row of the recurrent weights, which meets a row of ones under the state.
-  const parts = tf.split(tf.concat([kernel, tf.expandDims(bias, 0)]), [features, bias.size / 4 + 1]);
-  return differentiable(engine, [x, ...parts], (...inputs) => {
-    const [value, ...kept] = native(inputs, forward);
-    return { value, saved: [...inputs, ...kept], gradients: (dy, saved) => native([dy, ...saved], backward) };
+  const parts = tf.split(kernel, [table.shape[1]!, bias.size / 4]);
+  return differentiable(engine, [table, ...parts, bias], (table, fromInput, fromState, bias) => {
+    const shared = [indices, table, fromInput, fromState];
+    const [value, ...kept] = native([bias, ...shared], forward);
+    return { value, saved: [...shared, ...kept], gradients: (dy, saved) => native([dy, ...saved], backward) };
   });
 }
 
 type Two = [NativeTensor, NativeTensor];
 
+/** What each step keeps for the backward pass, in this order. */
+type Kept = [gates: NativeTensor, cell: NativeTensor, cellBefore: NativeTensor, stateBefore: NativeTensor];
+const KEPT = 4;
+
 interface Shorthands {
   add: (...sides: Two) => NativeTensor;
   mul: (...sides: Two) => NativeTensor;
   product: (sides: Two, flipA: boolean, flipB: boolean) => NativeTensor;
-  /** For [batch, rows, columns]. With a flipped side, oneDNN's kernel for it is faster than that for one matrix. */
-  batchProduct: (sides: Two, flipA: boolean, flipB: boolean) => NativeTensor;
   reshape: (x: NativeTensor, ...shape: number[]) => NativeTensor;
-  transpose: (x: NativeTensor, ...order: number[]) => NativeTensor;
-  cut: (x: NativeTensor, count: number) => NativeTensor[];
+  byStep: (x: NativeTensor) => NativeTensor[];
+  /** The input, forget, candidate and output gate, from [sequences, 4 · hidden]. */
+  byGate: (x: NativeTensor) => NativeTensor[];
   join: (parts: NativeTensor[], axis: number) => NativeTensor;
   filled: (value: number, ...shape: number[]) => NativeTensor;
 }
@@ -53,10 +49,12 @@ function shorthands({ op, multiple, ints, float }: NativeOps): Shorthands {
     add: (...sides) => op('AddV2', sides),
     mul: (...sides) => op('Mul', sides),
     product: (sides, flipA, flipB) => op('MatMul', sides, { transpose_a: flipA, transpose_b: flipB }),
-    batchProduct: (sides, flipA, flipB) => op('BatchMatMulV2', sides, { adj_x: flipA, adj_y: flipB }),
     reshape: (x, ...shape) => op('Reshape', [x, ints(shape)]),
-    transpose: (x, ...order) => op('Transpose', [x, ints(order)]),
-    cut: (x, count) => multiple('Split', count, [ints(0), x], { num_split: count }),
+    byStep: (x) => multiple('Unpack', x.shape[0], [x], { num: x.shape[0] }),
+    byGate(x) {
+      const size = [x.shape[0], x.shape[1] / 4];
+      return range(4).map((gate) => op('Slice', [x, ints([0, gate * size[1]]), ints(size)]));
+    },
     join: (parts, axis) =>
       op('ConcatV2', [...parts, ints(axis)], {
         N: parts.length,
@@ -67,64 +65,76 @@ function shorthands({ op, multiple, ints, float }: NativeOps): Shorthands {
   };
 }
 
-function forward(ops: NativeOps, [x, fromInput, fromState]: NativeTensor[]): NativeTensor[] {
-  const { add, mul, product, batchProduct, reshape, transpose, cut, join, filled } = shorthands(ops);
-  const [steps, sequences, features] = x.shape;
-  const hidden = fromInput.shape[1] / 4;
-  const toGates = reshape(transpose(fromInput, 1, 0), 1, -1, features);
-  const ones = filled(1, 1, sequences);
+function forward(
+  ops: NativeOps,
+  [bias, indices, table, fromInput, fromState]: NativeTensor[],
+): NativeTensor[] {
+  const { op, ints } = ops;
+  const { add, mul, product, reshape, byStep, byGate, join, filled } = shorthands(ops);
+  const [steps, sequences] = indices.shape;
+  const [hidden] = fromState.shape;
+  // The sigmoid of x is ½ tanh(½ x) + ½, so one loop can give all four gates.
+  const [scales, shifts] = [
+    [0.5, 0.5, 1, 0.5],
+    [0.5, 0.5, 0, 0.5],
+  ].map((ofGates) =>
+    join(
+      ofGates.map((value) => filled(value, hidden)),
+      0,
+    ),
+  );
+  const ofRows = product([table, fromInput], false, false); // [rows, 4 · hidden]
   const [states, kept]: NativeTensor[][] = [[], []];
-  let cell = filled(0, hidden, sequences);
+  let cell = filled(0, sequences, hidden);
   let state = cell;
-  // Cut as whole steps, which begin at multiples of 64 bytes. Rows of features do not, and would be copied.
-  for (const now of cut(x, steps)) {
-    const stateBefore = join([state, ones], 0);
-    const ofInput = cut(reshape(batchProduct([toGates, now], false, true), -1, sequences), 4);
-    const ofState = cut(product([fromState, stateBefore], true, false), 4);
-    const [input, forget, candidate, output] = range(4).map((gate) =>
-      ops.op(gate === 2 ? 'Tanh' : 'Sigmoid', [add(ofInput[gate], ofState[gate])]),
-    );
-    const cellBefore = cell;
-    cell = add(mul(forget, cell), mul(input, candidate));
-    const squashedCell = ops.op('Tanh', [cell]);
-    state = mul(output, squashedCell);
-    states.push(transpose(state, 1, 0));
-    kept.push(...([input, forget, candidate, output, squashedCell, cellBefore, stateBefore] satisfies Kept));
+  for (const now of byStep(indices)) {
+    const ofInput = add(op('GatherV2', [ofRows, now, ints(0)]), bias);
+    const total = add(ofInput, product([state, fromState], false, false));
+    const gates = add(mul(op('Tanh', [mul(total, scales)]), scales), shifts);
+    const [input, forget, candidate, output] = byGate(gates);
+    const nextCell = add(mul(forget, cell), mul(input, candidate));
+    kept.push(...([gates, nextCell, cell, state] satisfies Kept));
+    cell = nextCell;
+    state = mul(output, op('Tanh', [cell]));
+    states.push(state);
   }
   return [reshape(join(states, 0), steps, sequences, hidden), ...kept];
 }
 
-function backward(ops: NativeOps, [dy, x, fromInput, fromState, ...kept]: NativeTensor[]): NativeTensor[] {
+function backward(
+  ops: NativeOps,
+  [dy, indices, table, fromInput, fromState, ...kept]: NativeTensor[],
+): NativeTensor[] {
   const { op, ints } = ops;
-  const { add, mul, product, batchProduct, reshape, transpose, cut, join, filled } = shorthands(ops);
+  const { add, mul, product, reshape, byStep, byGate, join, filled } = shorthands(ops);
   const [steps, sequences, hidden] = dy.shape;
-  const recurrent = op('Slice', [fromState, ints([0, 0]), ints([hidden, 4 * hidden])]);
-  const [inputs, atStates] = [x, dy].map((all) => cut(all, steps).map((now) => reshape(now, sequences, -1)));
-  const [atGates, atFromInput, atFromState]: NativeTensor[][] = [[], [], []];
-  let fromNextCell = filled(0, hidden, sequences);
+  const atStates = byStep(dy);
+  const atGates: NativeTensor[] = [];
+  let atFromState = filled(0, hidden, 4 * hidden);
+  let fromNextCell = filled(0, sequences, hidden);
   let fromNextState = fromNextCell;
   for (const step of range(steps).reverse()) {
-    const own = kept.slice(step * KEPT, (step + 1) * KEPT) as Kept;
-    const [input, forget, candidate, output, squashedCell, cellBefore, stateBefore] = own;
-    const atState = add(transpose(atStates[step], 1, 0), fromNextState);
+    const [gates, cell, cellBefore, stateBefore] = kept.slice(step * KEPT, (step + 1) * KEPT) as Kept;
+    const [input, forget, candidate, output] = byGate(gates);
+    const squashedCell = op('Tanh', [cell]);
+    const atState = add(atStates[step], fromNextState);
     const atCell = add(op('TanhGrad', [squashedCell, mul(atState, output)]), fromNextCell);
-    const gates = [
+    const atEachGate = [
       op('SigmoidGrad', [input, mul(atCell, candidate)]),
       op('SigmoidGrad', [forget, mul(atCell, cellBefore)]),
       op('TanhGrad', [candidate, mul(atCell, input)]),
       op('SigmoidGrad', [output, mul(atState, squashedCell)]),
     ];
-    atGates[step] = join(gates, 0);
-    atFromInput.push(product([atGates[step], inputs[step]], false, false));
-    atFromState.push(batchProduct([stateBefore, atGates[step]], false, true));
-    fromNextState = product([recurrent, atGates[step]], false, false);
+    atGates[step] = join(atEachGate, 1);
+    atFromState = add(atFromState, product([stateBefore, atGates[step]], true, false));
+    fromNextState = product([atGates[step], fromState], false, true);
     fromNextCell = mul(atCell, forget);
   }
-  const total = (parts: NativeTensor[]): NativeTensor => parts.reduce((sum, part) => add(sum, part));
-  const atAllGates = reshape(join(atGates, 0), steps, 4 * hidden, sequences);
+  const atRows = op('UnsortedSegmentSum', [join(atGates, 0), reshape(indices, -1), ints(table.shape[0])]);
   return [
-    batchProduct([atAllGates, fromInput], true, true),
-    transpose(total(atFromInput), 1, 0),
-    total(atFromState),
+    product([atRows, fromInput], false, true),
+    op('BatchMatMulV2', [table, atRows], { adj_x: true }),
+    atFromState,
+    op('BiasAddGrad', [atRows]),
   ];
 }

@@ -19,6 +19,8 @@ interface Sequences {
   counts: Value;
   /** [sequences]: sequences with equal keys get equal dropout masks. */
   keys?: Value;
+  /** The same steps again: `indices` name distinct pairs of one of the table's `rows` and one of the `keys`. */
+  distinct?: Record<'rows' | 'keys' | 'indices', Value>;
 }
 
 export function adhominemForward(pass: Pass, rates = NO_RATES): Outputs {
@@ -29,6 +31,7 @@ export function adhominemForward(pass: Pass, rates = NO_RATES): Outputs {
     indices: inputs.tokens,
     counts: inputs.tokenCounts,
     keys: inputs.windowKeys,
+    distinct: inputs.uses && { rows: inputs.useWords, keys: inputs.useKeys, indices: inputs.uses },
   });
   const documents = encodeSequences(pass, rates, {
     level: 'window',
@@ -67,7 +70,7 @@ function embedWords({ ops, weights, inputs, dropout }: Pass, rates: Rates): Valu
 /** A BiLSTM and attention: `vectors` [sequences, 2 · hidden], and each step's `shares` [sequences, steps]. */
 function encodeSequences(pass: Pass, rates: Rates, sequences: Sequences): { vectors: Value; shares: Value } {
   const { ops, weights, dropout } = pass;
-  const { level, table, counts } = sequences;
+  const { level, table, counts, distinct } = sequences;
   const drop = (x: Value, rate: number): Value => dropout.apply(x, rate, x.shape.slice(1), sequences.keys);
 
   const runLstm = (direction: string, indices: Value): Value => {
@@ -76,13 +79,12 @@ function encodeSequences(pass: Pass, rates: Rates, sequences: Sequences): { vect
     const hidden = gates / 4;
     const [fromInput, fromState] = ops.split(kernel, [rows - hidden, hidden], 0);
     const dropped = ops.concat([fromInput, dropout.apply(fromState, rates.lstm, [hidden, 1], [])], 0);
-    return ops.lstm(
-      drop(ops.gather(table, indices), rates.lstm),
-      dropped,
-      weights[`${level}.${direction}.bias`],
-    );
+    const bias = weights[`${level}.${direction}.bias`];
+    if (!distinct) return ops.lstm(drop(ops.gather(table, indices), rates.lstm), dropped, bias);
+    const masked = dropout.apply(ops.gather(table, distinct.rows), rates.lstm, undefined, distinct.keys);
+    return ops.lstm(masked, dropped, bias, indices);
   };
-  const indices = ops.transpose(sequences.indices, [1, 0]); // [steps, sequences]
+  const indices = ops.transpose((distinct ?? sequences).indices, [1, 0]); // [steps, sequences]
   const forward = runLstm('forward', indices);
   const backward = ops.reverseSequences(runLstm('backward', ops.reverseSequences(indices, counts)), counts);
   const states = ops.concat([forward, backward], 2); // [steps, sequences, size]

@@ -1,5 +1,5 @@
 // AdHominem's training batches: which windows of each document are read, and who shares dropout masks.
-import { type Random, range, sum } from '@parlance/core';
+import { type Random, groupBy, range, sum } from '@parlance/core';
 import type { Arrays } from '@parlance/engine';
 import type { Draw, Network } from '../../network/definition.js';
 import { keyOf, roundUpToBucket, roundUpToShare } from '../../network/padding.js';
@@ -16,7 +16,7 @@ import { tokeniseDocument } from '../../network/tokens.js';
 import type { AdhominemVocabulary } from './vocabulary.js';
 
 /** Windows carry nearly all the work, so their buckets are the finest. */
-const BUCKET_RATIOS = { windows: 1.08, words: 1.6, windowsEach: 1.6 };
+const BUCKET_RATIOS = { windows: 1.08, uses: 1.08, words: 1.6, windowsEach: 1.6 };
 
 /** TensorFlow copies each step's slice of a tensor, unless the slice begins at a multiple of 64 bytes. */
 const ALIGNED_WINDOWS = 16;
@@ -63,6 +63,37 @@ function dropoutKeys(
       { shape: [values.length], values },
     ]),
   );
+}
+
+/**
+ * A use is a word under one dropout mask, which is what the LSTM reads. Speech repeats its words, so there are far
+ * fewer uses than tokens. `uses` has the shape of `tokens`, and indexes `useWords` and `useKeys`.
+ */
+function distinctUses({ tokens, wordIds }: AdhominemInputs, windowKeys: ArrayLike<number>): Arrays {
+  const [windows, width] = tokens.shape;
+  const [uses, words, keys] = range(3).map(() => new Int32Array(tokens.values.length));
+  const latestUse = new Int32Array(wordIds.values.length).fill(-1);
+  let count = 0;
+  for (const [key, sharing] of groupBy(range(windows), (window) => windowKeys[window])) {
+    const firstUse = count;
+    for (const window of sharing) {
+      for (let place = window * width; place < (window + 1) * width; place++) {
+        const word = tokens.values[place];
+        if (latestUse[word] < firstUse) {
+          words[count] = word;
+          keys[count] = key;
+          latestUse[word] = count++;
+        }
+        uses[place] = latestUse[word];
+      }
+    }
+  }
+  const size = Math.min(roundUpToBucket(count, BUCKET_RATIOS.uses), uses.length);
+  return {
+    uses: { shape: tokens.shape, values: uses },
+    useWords: { shape: [size], values: words.slice(0, size) },
+    useKeys: { shape: [size], values: keys.slice(0, size) },
+  };
 }
 
 /** With `fewShapes`, one free size decides the others. */
@@ -115,6 +146,7 @@ export function adhominemPreparer(
       return { tokens, starts: chooseStarts(tokens.length, recipe, random), topic };
     });
     const inputs = adhominemInputs(documents, vocabulary, recipe, padderFor(recipe, documents, draw));
-    return { ...inputs, ...dropoutKeys(inputs, draw) };
+    const keys = dropoutKeys(inputs, draw);
+    return { ...inputs, ...keys, ...(!draw.fewShapes && distinctUses(inputs, keys.windowKeys.values)) };
   };
 }
