@@ -1,6 +1,7 @@
 // Runs a computation with fixed weights on either backend, with plain arrays in and out.
 import { InputError } from '@parlance/core';
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { inColumnBlocks } from './onnx/column-blocks.js';
 import { type LaneSession, openInLanes } from './onnx/lanes.js';
 import { type OnnxSessionOptions, openOnnxSession } from './onnx/session.js';
 import type { TensorData, Weights } from './tensor-data.js';
@@ -54,8 +55,9 @@ async function openOnOnnxRuntime(
   options: SessionOptions,
 ): Promise<Session> {
   const writeDense = options.int8 && (await int8Dense(computation, weights, options.int8, options));
+  const written = writeDense || options.device === 'gpu' ? computation : inColumnBlocks(computation);
   const open = options.inLanes ? openInLanes : openOnnxSession;
-  const session: Session = await open(await toOnnx(computation, weights, writeDense).serialise(), options);
+  const session: Session = await open(await toOnnx(written, weights, writeDense).serialise(), options);
   return {
     lanes: session.lanes,
     async run<Name extends string>(inputs: Parameters<Session['run']>[0], outputs: readonly Name[]) {

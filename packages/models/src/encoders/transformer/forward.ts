@@ -23,13 +23,12 @@ export function encodeRows(
     positions: ops.add(places, config.positionOffset),
     apart: mask && ops.reshape(exclusion(ops, mask), [rows, 1, 1, length]),
   });
-  const byRow = ops.reshape(states, [rows, length, config.hidden]);
   const mean = (x: Value, kept?: Value): Value => (kept ? maskedMean(ops, x, kept) : ops.mean(x, 1));
   const counted = unpooledTokens ? ops.mul(ops.less(unpooledTokens - 1, places), mask ?? 1) : mask;
   const poolings = {
-    mean: () => mean(byRow, counted),
-    max: () => (counted ? maskedMax(ops, byRow, counted) : ops.max(byRow, 1)),
-    cls: () => mean(byRow, ops.equal(places, unpooledTokens ?? 0)),
+    mean: () => mean(states, counted),
+    max: () => (counted ? maskedMax(ops, states, counted) : ops.max(states, 1)),
+    cls: () => mean(states, ops.equal(places, unpooledTokens ?? 0)),
   };
   const pooled = poolings[tokenPooling]();
   const norms = (): Value => ops.maximum(ops.sqrt(ops.sum(ops.mul(pooled, pooled), 1, true)), 1e-12);
@@ -71,7 +70,7 @@ export function packedForward(pass: Pass, settings: TransformerSettings): Output
     keys,
     apart: exclusion(ops, together),
   });
-  const sums = ops.segmentSum(states, ops.reshape(segments, [-1]), tokenCounts.shape[0]);
+  const sums = ops.segmentSum(ops.reshape(states, [-1, settings.config.hidden]), ops.reshape(segments, [-1]), tokenCounts.shape[0]);
   const vectors = ops.gather(ops.div(sums, ops.expandDims(tokenCounts, 1)), episodes); // [documents, utterances, hidden]
   return poolUtterances(pass, settings, vectors, ops.mul(ops.gather(tokenCounts, episodes), episodeMask));
 }

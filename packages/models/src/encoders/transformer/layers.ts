@@ -15,7 +15,7 @@ export interface Rows {
   keys?: Value;
 }
 
-/** `states` are [rows · length, hidden]. `attention` is the last layer's, [rows, heads, length, length]. */
+/** `states` are [rows, length, hidden]. `attention` is the last layer's, [rows, heads, length, length]. */
 export function encodeTokens(
   pass: Pass,
   config: BackboneConfig,
@@ -30,7 +30,11 @@ export function encodeTokens(
     ops.dense(x, weights[`${name}.kernel`], weights[`${name}.bias`]);
   const norm = (name: string, x: Value): Value =>
     ops.layerNorm(x, weights[`${name}.norm.scale`], weights[`${name}.norm.bias`], config.layerNormEpsilon);
-  const drop = (x: Value): Value => dropout.apply(x, config.dropout, undefined, tokenKeys);
+  // The layers hold tokens as [length, rows]. A head's values in a row are then evenly spaced in memory, and
+  // ONNX Runtime multiplies them where they lie.
+  const byPlace = (x: Value): Value => ops.transpose(x, [1, 0]);
+  const stateKeys = tokenKeys && byPlace(tokenKeys);
+  const drop = (x: Value): Value => dropout.apply(x, config.dropout, undefined, stateKeys);
   const pairKeys = tokenKeys && [2, 3].map((axis) => ({ ids: tokenKeys, axes: [0, axis] }));
   const addAndNorm = (name: string, x: Value, change: Value): Value =>
     norm(name, ops.add(x, drop(dense(`${name}.output`, change))));
@@ -40,24 +44,24 @@ export function encodeTokens(
   );
   let attention!: Value;
   const attend = (name: string, x: Value): Value => {
-    const qkv = ops.reshape(dense(`${name}.qkv`, x), [rows, length, 3, heads, headSize]);
-    const byHead = ops.reshape(ops.transpose(qkv, [2, 0, 3, 1, 4]), [-1, heads, length, headSize]);
-    const [queries, keys, values] = ops.split(byHead, 3, 0); // [rows, heads, length, headSize]
+    const [queries, keys, values] = ops
+      .split(dense(`${name}.qkv`, x), 3, 1)
+      .map((part) => ops.transpose(ops.reshape(part, [length, rows, heads, headSize]), [1, 2, 0, 3])); // [rows, heads, length, headSize]
     const scores = ops.mul(ops.matMul(queries, keys, true), headSize ** -0.5);
     attention = ops.softmax(offsets.reduce((total, offset) => ops.add(total, offset), scores));
     const mixed = ops.matMul(dropout.apply(attention, config.attentionDropout, undefined, pairKeys), values);
-    return flat(ops.transpose(mixed, [0, 2, 1, 3]));
+    return flat(ops.transpose(mixed, [2, 0, 1, 3]));
   };
 
-  const words = ops.gather(weights['embeddings.words'], ids);
-  const places = ops.gather(weights['embeddings.positions'], positions);
+  const words = ops.gather(weights['embeddings.words'], byPlace(ids));
+  const places = ops.gather(weights['embeddings.positions'], byPlace(positions));
   let states = drop(norm('embeddings', flat(ops.add(words, places))));
   for (const layer of range(config.layers)) {
     const [selfAttention, feedForward] = [`layers.${layer}.attention`, `layers.${layer}.feedForward`];
     states = addAndNorm(selfAttention, states, attend(selfAttention, states));
     states = addAndNorm(feedForward, states, ops.gelu(dense(`${feedForward}.input`, states)));
   }
-  return { states, attention };
+  return { states: ops.transpose(ops.reshape(states, [length, rows, hidden]), [1, 0, 2]), attention };
 }
 
 /** MPNet's bias for how far a key lies after its query: [rows or 1, heads, length, length]. */

@@ -13,7 +13,7 @@ import { MAX_UTTERANCES, type UtteranceReader } from './utterances.js';
 import { dimensionOf } from './weights.js';
 
 /** Tokens in one call to the runtime: enough to fill its matrix kernels, few enough to stay in the processor's cache. */
-const BATCH_TOKENS = { cpu: 1024, gpu: 32_768 };
+const BATCH_TOKENS = { cpu: 512, gpu: 32_768 };
 const BATCHES_A_LANE = 3;
 const CACHE_BYTES = 256 << 20;
 /** Longer texts seldom repeat, and would unbound the cache's keys. */
