@@ -99,6 +99,45 @@ test('layers share their fused loops, which give the values and gradients of the
   fused.dispose();
 });
 
+test('slices, reshapes, transpositions and joins in fused loops give what the separate ops give', () => {
+  const [rows, length, heads, size] = [80, 32, 12, 32];
+  const inputs = { x: randomTensor(rows * length, 3 * heads * size), bias: randomTensor(3 * heads * size) };
+  const direction = randomTensor(rows, heads, length, 2 * size);
+  const network = (x, bias) => {
+    const [a, b, c] = ops
+      .split(ops.add(x, bias), 3, 1)
+      .map((part) =>
+        ops.transpose(ops.reshape(ops.mul(ops.tanh(part), 2), [length, rows, heads, size]), [1, 2, 0, 3]),
+      );
+    return ops.concat([ops.mul(ops.sigmoid(ops.mul(a, b)), c), ops.sub(ops.tanh(ops.add(b, c)), a)], 3);
+  };
+  const body = ({ direction, ...named }) => {
+    const { value, grads } = tf.valueAndGrads(network)(Object.values(named), direction);
+    return { value, ...grads };
+  };
+  let called;
+  const onTrace = (nodes) => (called = nodes.map(({ op }) => op).filter((op) => op.includes('_loop_')));
+  tf.tidy(() => {
+    const [wanted, fused] = [{ mode: 'eager' }, { onTrace }].map((options) =>
+      compile(engine, body, options)({ ...inputs, direction }),
+    );
+    for (const name of Object.keys(wanted))
+      expect(relativeError(fused[name], wanted[name])).toBeLessThan(1e-5);
+  });
+  expect(called.length).toBeGreaterThan(0);
+});
+
+test.each([
+  [24, 56],
+  [56, 24],
+])('a dense layer from %i to %i features gives the same on many rows as on few', (inputs, outputs) => {
+  const given = [randomTensor(1200, inputs), randomTensor(inputs, outputs), randomTensor(outputs)];
+  const direction = randomTensor(1200, outputs);
+  const inHalves = (x, ...weights) => tf.concat(tf.split(x, 2).map((half) => ops.dense(half, ...weights)));
+  const [whole, halves] = [ops.dense, inHalves].map((dense) => tf.grads(dense)(given, direction));
+  whole.forEach((gradient, place) => expect(relativeError(gradient, halves[place])).toBeLessThan(1e-5));
+});
+
 describe('a look-up in a fused loop', () => {
   const [rows, steps, sequences, width] = [50, 30, 600, 256];
   const indicesWith = (last) => {

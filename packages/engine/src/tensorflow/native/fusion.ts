@@ -1,5 +1,5 @@
-// Finds chains of elementwise ops and look-ups that are worth running as one loop on a CPU, where each op is a pass
-// over memory.
+// Finds chains of ops that are worth running as one loop on a CPU, where each op is a pass over memory. They are
+// elementwise ops, with look-ups and slices before them, and a scatter, join or transposition after them.
 //
 // XLA compiles the loops. It is not given the whole step, because its matrix products are slower than TensorFlow's
 // and it would compile every layer again. Equal chains, as in a network's layers, share one program.
@@ -39,13 +39,15 @@ export interface Chain<Node> {
 
 /** These cost less to repeat in several loops than to store and read back. */
 const CHEAP = new Set(
-  'AddV2 Add Sub Mul Neg Square BiasAdd Cast Maximum Minimum Equal GreaterEqual SelectV2 BroadcastTo Slice'.split(
+  'AddV2 Add Sub Mul Neg Square BiasAdd Cast Maximum Minimum Equal GreaterEqual SelectV2 BroadcastTo Reshape'.split(
     ' ',
   ),
 );
 const DEAR = new Set(
   'AddN RealDiv Div Sqrt Rsqrt Exp Erf Tanh Sigmoid TanhGrad SigmoidGrad Relu ReluGrad'.split(' '),
 );
+/** A loop that joins tensors asks at every turn which of them it is in. */
+const MOST_JOINED = 4;
 
 /** A smaller tensor stays in the processor's cache between ops. */
 const LEAST_ELEMENTS = 1 << 16;
@@ -55,6 +57,16 @@ const LEAST_SAVING = 1 << 22;
 const sizeOf = ({ shape }: { shape: number[] }): number => shape.reduce((a, b) => a * b, 1);
 const isSmallConstant = (input: Output<{ op: string }>): boolean =>
   input.node.op === 'Const' && sizeOf(input) <= 8;
+
+/** A slice of whole rows is left alone: it shares its input's memory, and so costs nothing. */
+function isCheap<Node extends Traced<Node>>({ op, inputs }: Node, shape: number[]): boolean {
+  return op === 'Slice' ? shape.slice(1).join() !== inputs[0].shape.slice(1).join() : CHEAP.has(op);
+}
+
+/** These can only end a loop. In the middle of one, they would break up its run through memory. */
+function rearranges<Node extends Traced<Node>>({ op, inputs }: Node): boolean {
+  return op === 'Transpose' || (op === 'ConcatV2' && inputs.length - 1 <= MOST_JOINED);
+}
 
 /** `nodes` come after their inputs. Those that `results` do not need are ignored. */
 export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Output<Node>[]): Chain<Node>[] {
@@ -66,17 +78,17 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
   const sizes = new Map(
     [...outputs].map(([node, output]) => [node, sizeOf(scatters.has(node) ? node.inputs[0] : output)]),
   );
-  // In the middle of a loop, a join would make every turn ask which part it is in.
-  const isEnd = (node: Node): boolean => scatters.has(node) || node.op === 'ConcatV2';
+  const cheap = new Set([...outputs].flatMap(([node, { shape }]) => (isCheap(node, shape) ? [node] : [])));
+  const isEnd = (node: Node): boolean => scatters.has(node) || rearranges(node);
   const isFusible = (node: Node): boolean =>
-    (CHEAP.has(node.op) || DEAR.has(node.op) || lookUps.has(node) || isEnd(node)) &&
+    (cheap.has(node) || DEAR.has(node.op) || lookUps.has(node) || isEnd(node)) &&
     sizes.get(node)! >= LEAST_ELEMENTS;
 
   // A dropout mask, for one, is made from small tensors alone, so a loop need not read it from memory.
   const generated = new Set<Node>();
   const largeReads = (node: Node): number =>
     node.inputs.filter((input) => sizeOf(input) >= sizes.get(node)! && !generated.has(input.node)).length;
-  for (const node of nodes) if (CHEAP.has(node.op) && largeReads(node) === 0) generated.add(node);
+  for (const node of nodes) if (cheap.has(node) && largeReads(node) === 0) generated.add(node);
 
   // From the results backwards: a node joins the chains that use it, or else is stored, and ends a chain of its own.
   const stored = new Set(results.map(({ node }) => node));
@@ -89,23 +101,21 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
       for (const input of node.inputs) stored.add(input.node);
       continue;
     }
-    if (
-      stored.has(node) ||
-      isEnd(node) ||
-      (ends.size > 1 && !(CHEAP.has(node.op) && largeReads(node) <= 1))
-    ) {
+    if (stored.has(node) || isEnd(node) || (ends.size > 1 && !(cheap.has(node) && largeReads(node) <= 1))) {
       ends = new Set([node]);
       chains.set(node, []);
     }
     for (const end of ends) chains.get(end)!.unshift(node);
     for (const input of node.inputs) {
       const isBroadcast = sizeOf(input) < sizes.get(node)! && node.op !== 'ConcatV2';
-      if (isBroadcast || lookUps.has(node) || node.op === 'Slice') stored.add(input.node);
+      if (isBroadcast || lookUps.has(node) || input === scatters.get(node)?.indices) stored.add(input.node);
       else usedBy.set(input.node, new Set([...(usedBy.get(input.node) ?? []), ...ends]));
     }
   }
 
-  const savingOf = (members: Node[]): number => (members.length - 1) * sizes.get(members.at(-1)!)!;
+  // A reshape copies nothing, so fusing it saves nothing.
+  const savingOf = (members: Node[]): number =>
+    sum(members.map((node) => (node.op === 'Reshape' ? 0 : sizes.get(node)!))) - sizes.get(members.at(-1)!)!;
   const described = [...chains.values()].reverse().map((members) => ({
     ...describeChain(members),
     lookUps: members.flatMap((node) => lookUps.get(node) ?? scatters.get(node) ?? []),

@@ -1,7 +1,7 @@
 // Layer norm and GELU with hand-derived gradients, which keep far fewer tensors alive than tfjs's would.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from '../engine.js';
-import { product } from './dense.js';
+import { product, sumOfRows } from './dense.js';
 import { differentiable } from './differentiable.js';
 
 /** Normalises each row of [rows, features]. */
@@ -22,7 +22,7 @@ export function layerNorm(engine: Engine, x: Tensor, scale: Tensor, shift: Tenso
         const alongNormalised = tf.mul(dy, normalised);
         const centred = tf.sub(tf.mul(dy, scale), scaledMean(dy));
         const dx = tf.mul(tf.sub(centred, tf.mul(normalised, scaledMean(alongNormalised))), inverseDeviation);
-        return [dx, tf.sum(alongNormalised, 0), tf.sum(dy, 0)];
+        return [dx, sumOfRows(engine, alongNormalised), sumOfRows(engine, dy)];
       },
     };
   });

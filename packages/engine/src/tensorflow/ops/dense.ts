@@ -2,7 +2,11 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Engine } from '../engine.js';
 import type { Precision } from '../hardware.js';
+import type { NativeTensor } from '../native/attributes.js';
 import { differentiable } from './differentiable.js';
+
+/** With fewer rows than this, the way in which a product is asked for hardly matters. */
+const MANY_ROWS = 1024;
 
 export function product(
   engine: Engine,
@@ -12,14 +16,29 @@ export function product(
   flipA: boolean,
   flipB: boolean,
 ): Tensor {
-  return engine.native([a, b], ({ op, cast }, inputs) => {
-    const operands = inputs.map((input) => cast(input, precision));
+  const isLargeOnCpu =
+    engine.device === 'cpu' && precision === 'float32' && a.rank === 2 && a.shape[0] >= MANY_ROWS;
+  return engine.native([a, b], ({ op, cast, ints }, inputs) => {
+    const [left, right] = inputs.map((input) => cast(input, precision));
+    const flipped = (x: NativeTensor): NativeTensor => op('Transpose', [x, ints([1, 0])]);
+    const batched = (...sides: NativeTensor[]): NativeTensor =>
+      op('BatchMatMulV2', sides, { adj_x: flipA, adj_y: flipB });
+    // For a kernel's gradient, oneDNN's batched product is the faster, and most of all with the wider side first.
+    if (isLargeOnCpu && flipA && !flipB)
+      return [left.shape[1] >= right.shape[1] ? batched(left, right) : flipped(batched(right, left))];
+    // Flipping a kernel once costs less than reading it flipped for every block of rows.
+    if (isLargeOnCpu && flipB && !flipA && b.size < a.size) return [op('MatMul', [left, flipped(right)])];
     const result =
       a.rank === 2
-        ? op('MatMul', operands, { transpose_a: flipA, transpose_b: flipB })
-        : op('BatchMatMulV2', operands, { adj_x: flipA, adj_y: flipB });
+        ? op('MatMul', [left, right], { transpose_a: flipA, transpose_b: flipB })
+        : batched(left, right);
     return [cast(result, 'float32')];
   })[0];
+}
+
+/** [rows, features] → [features]. On a CPU it takes half the time of `tf.sum`. */
+export function sumOfRows({ native }: Engine, x: Tensor): Tensor {
+  return native([x], ({ op }, tensors) => [op('BiasAddGrad', tensors)])[0];
 }
 
 /** a · b, or a · bᵀ, over the last two axes. Any leading axes must be equal. */
@@ -47,9 +66,6 @@ export function addBias(engine: Engine, x: Tensor, bias: Tensor): Tensor {
   return differentiable(engine, [x, bias], (...inputs) => ({
     value: engine.native(inputs, ({ op }, tensors) => [op('BiasAdd', tensors)])[0],
     saved: [],
-    gradients: (dy) => [
-      engine.tf.clone(dy),
-      engine.native([dy], ({ op }, tensors) => [op('BiasAddGrad', tensors)])[0],
-    ],
+    gradients: (dy) => [engine.tf.clone(dy), sumOfRows(engine, dy)],
   }));
 }

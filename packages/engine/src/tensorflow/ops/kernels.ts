@@ -53,6 +53,21 @@ export function registerKernels(tf: Tfjs, binding: Binding): NativeRunner {
       op('GatherV2', [...inputs, ints(axis)], { batch_dims: batchDims }),
     ])[0];
   });
+  // Slices can join a fused loop, which an op with several outputs cannot.
+  register(
+    'SplitV',
+    ({ x }, { numOrSizeSplits, axis }: { numOrSizeSplits: number | number[]; axis: number }) => {
+      const [along] = tf.util.parseAxisParam(axis, x.shape);
+      let start = 0;
+      return run([x], ({ op, ints }, [whole]) =>
+        tf.backend_util.prepareSplitSize(x, numOrSizeSplits, along).map((size) => {
+          const begin = x.shape.map((_, each) => (each === along ? start : 0));
+          start += size;
+          return op('Slice', [whole, ints(begin), ints(x.shape.with(along, size))]);
+        }),
+      );
+    },
+  );
   // The original does not broadcast its condition.
   register(
     'Select',

@@ -70,7 +70,11 @@ export function packedForward(pass: Pass, settings: TransformerSettings): Output
     keys,
     apart: exclusion(ops, together),
   });
-  const sums = ops.segmentSum(ops.reshape(states, [-1, settings.config.hidden]), ops.reshape(segments, [-1]), tokenCounts.shape[0]);
+  const sums = ops.segmentSum(
+    ops.reshape(states, [-1, settings.config.hidden]),
+    ops.reshape(segments, [-1]),
+    tokenCounts.shape[0],
+  );
   const vectors = ops.gather(ops.div(sums, ops.expandDims(tokenCounts, 1)), episodes); // [documents, utterances, hidden]
   return poolUtterances(pass, settings, vectors, ops.mul(ops.gather(tokenCounts, episodes), episodeMask));
 }
