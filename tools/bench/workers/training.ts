@@ -154,7 +154,11 @@ function operationsOf(work: Job['work'], weights: Weights, inputs: Arrays): numb
     return costOf('layers') * sum(inputs.segments.values.map((segment) => Number(segment !== spare)));
   }
   const windows = sum(inputs.windowCounts.values);
-  return costOf('word') * sum(inputs.tokenCounts.values.subarray(0, windows)) + costOf('window') * windows;
+  const tokens = sum(inputs.tokenCounts.values.subarray(0, windows));
+  // The two word LSTMs multiply their input once for each distinct use of a word.
+  const [rows, gates] = weights['encoder/word.forward.kernel'].shape;
+  const repeats = inputs.uses ? tokens - new Set(inputs.uses.values).size : 0;
+  return costOf('word') * tokens - 2 * 6 * (rows - gates / 4) * gates * repeats + costOf('window') * windows;
 }
 
 /** The best of several float32 products of two large matrices. */

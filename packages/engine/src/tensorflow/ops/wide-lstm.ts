@@ -130,7 +130,10 @@ function backward(
     fromNextState = product([atGates[step], fromState], false, true);
     fromNextCell = mul(atCell, forget);
   }
-  const atRows = op('UnsortedSegmentSum', [join(atGates, 0), reshape(indices, -1), ints(table.shape[0])]);
+  // Sequence by sequence, since a sequence's rows tend to lie together in the table.
+  const atPlaces = reshape(join(atGates, 1), sequences, steps, -1);
+  const rows = op('Transpose', [indices, ints([1, 0])]);
+  const atRows = op('UnsortedSegmentSum', [atPlaces, rows, ints(table.shape[0])]);
   return [
     product([atRows, fromInput], false, true),
     op('BatchMatMulV2', [table, atRows], { adj_x: true }),

@@ -15,8 +15,8 @@ import type { AdhominemRecipe } from './recipe.js';
 import { tokeniseDocument } from '../../network/tokens.js';
 import type { AdhominemVocabulary } from './vocabulary.js';
 
-/** Windows carry nearly all the work, so their buckets are the finest. */
-const BUCKET_RATIOS = { windows: 1.08, uses: 1.08, words: 1.6, windowsEach: 1.6 };
+/** The more work a size decides, the finer its buckets. */
+const BUCKET_RATIOS = { windows: 1.08, uses: 1.08, words: 1.25, windowsEach: 1.6 };
 
 /** TensorFlow copies each step's slice of a tensor, unless the slice begins at a multiple of 64 bytes. */
 const ALIGNED_WINDOWS = 16;
