@@ -185,3 +185,26 @@ describe('a look-up in a fused loop', () => {
     fused.dispose();
   });
 });
+
+describe('a large segment sum', () => {
+  const [count, rows, width] = [40, 20_000, 256];
+  const x = randomTensor(rows, width);
+  const body = ({ x, segments }) => ops.segmentSum(x, segments, count);
+  const segmentsBelow = (end) =>
+    tf.tensor1d(
+      range(rows).map(() => random.below(end + 3) - 3),
+      'int32',
+    );
+
+  test("runs in a loop, and skips negative segments as TensorFlow's op does", () => {
+    const inputs = { x, segments: segmentsBelow(count) };
+    let loops;
+    const onTrace = (nodes) => (loops = nodes.filter(({ op }) => op.includes('_loop_')));
+    expect(relativeError(compile(engine, body, { onTrace })(inputs), body(inputs))).toBeLessThan(1e-5);
+    expect(loops).toHaveLength(1);
+  });
+
+  test('refuses a segment past the last', () => {
+    expect(() => compile(engine, body)({ x, segments: segmentsBelow(count + 1) })).toThrow(`[0, ${count})`);
+  });
+});

@@ -22,9 +22,11 @@ export interface Output<Node> {
 }
 
 /** Indices into a table of so many rows. */
-interface LookUp<Node> {
+export interface LookUp<Node> {
   indices: Output<Node>;
   rows: number;
+  /** A scatter skips negative indices, where a look-up refuses them. */
+  isScatter: boolean;
 }
 
 export interface Chain<Node> {
@@ -113,9 +115,10 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
     }
   }
 
-  // A reshape copies nothing, so fusing it saves nothing.
+  // A reshape copies nothing, and TensorFlow's scatter takes twice as long as XLA's.
+  const passesOf = (node: Node): number => (node.op === 'Reshape' ? 0 : scatters.has(node) ? 2 : 1);
   const savingOf = (members: Node[]): number =>
-    sum(members.map((node) => (node.op === 'Reshape' ? 0 : sizes.get(node)!))) - sizes.get(members.at(-1)!)!;
+    sum(members.map((node) => passesOf(node) * sizes.get(node)!)) - sizes.get(members.at(-1)!)!;
   const described = [...chains.values()].reverse().map((members) => ({
     ...describeChain(members),
     lookUps: members.flatMap((node) => lookUps.get(node) ?? scatters.get(node) ?? []),
@@ -125,25 +128,19 @@ export function findChains<Node extends Traced<Node>>(nodes: Node[], results: Ou
   return described.filter(({ name }) => sum(alike.get(name)!.map(({ saving }) => saving)) >= LEAST_SAVING);
 }
 
-/** Look-ups of a matrix's rows can begin a chain, and the scatters that are their gradients can end one. */
+/** Look-ups of a matrix's rows can begin a chain, and scatters into its rows can end one. */
 function findLookUps<Node extends Traced<Node>>(
   outputs: Map<Node, Output<Node>>,
 ): Record<'lookUps' | 'scatters', Map<Node, LookUp<Node>>> {
-  const lookUps = new Map<Node, LookUp<Node>>();
+  const [lookUps, scatters] = [new Map<Node, LookUp<Node>>(), new Map<Node, LookUp<Node>>()];
   for (const [node, { shape }] of outputs) {
-    if (node.op !== 'GatherV2') continue;
-    const [table, indices] = node.inputs;
-    const takesRows = table.shape.length === 2 && shape.join() === [...indices.shape, table.shape[1]].join();
-    if (takesRows && !isSmallConstant(indices)) lookUps.set(node, { indices, rows: table.shape[0] });
-  }
-  // Any other scatter may have negative indices, which TensorFlow skips and the check would refuse.
-  const scatters = new Map<Node, LookUp<Node>>();
-  for (const [node, { shape }] of outputs) {
-    if (node.op !== 'UnsortedSegmentSum') continue;
-    const lookUp = [...lookUps.values()].find(
-      ({ indices, rows }) => indices === node.inputs[1] && rows === shape[0],
-    );
-    if (lookUp) scatters.set(node, lookUp);
+    const isScatter = node.op === 'UnsortedSegmentSum';
+    if (!isScatter && node.op !== 'GatherV2') continue;
+    const [source, indices] = node.inputs;
+    const [table, taken] = isScatter ? [shape, source.shape] : [source.shape, shape];
+    const takesRows = table.length === 2 && taken.join() === [...indices.shape, table[1]].join();
+    if (takesRows && !isSmallConstant(indices))
+      (isScatter ? scatters : lookUps).set(node, { indices, rows: table[0], isScatter });
   }
   return { lookUps, scatters };
 }

@@ -4,7 +4,7 @@ import { range } from '@parlance/core';
 import { ATTRIBUTE, type Attribute, DTYPE, type NativeTensor, setAttribute } from './attributes.js';
 import type { Binding } from './binding.js';
 import type { CApi, GraphOutput, Pointer } from './c-api.js';
-import { type Chain, type Output, type Traced, findChains } from './fusion.js';
+import { type Chain, type LookUp, type Output, type Traced, findChains } from './fusion.js';
 import { sortedSegmentSum } from './sorted-segment-sum.js';
 
 /** Ops whose first input is a list, with the number of single inputs that follow it. */
@@ -129,9 +129,9 @@ export class Graph {
       }
       known.add(name);
       const operands = inputs.map(current);
-      for (const { indices, rows } of lookUps) {
-        const place = inputs.indexOf(indices);
-        operands[place] = this.#checked(operands[place], rows);
+      for (const lookUp of lookUps) {
+        const place = inputs.indexOf(lookUp.indices);
+        operands[place] = this.#checked({ ...lookUp, indices: operands[place] });
       }
       calls.set(end, this.#operation(name, [WHOLE_XLA], operands));
     }
@@ -145,8 +145,8 @@ export class Graph {
     return outputs.map(current);
   }
 
-  /** The same indices, by way of TensorFlow's own look-up, which refuses any that is not in [0, rows). */
-  #checked(indices: Value, rows: number): Value {
+  /** The same indices, by way of TensorFlow's own look-up, which refuses any that the unfused op would. */
+  #checked({ indices, rows, isScatter }: LookUp<Node>): Value {
     const { binding } = this;
     const integers = (shape: number[], values: number[]): Value => {
       const id = binding.createTensor(shape, DTYPE.int32, Int32Array.from(values));
@@ -156,7 +156,11 @@ export class Graph {
     };
     const table = this.#rowNumbers.get(rows) ?? integers([rows], range(rows));
     this.#rowNumbers.set(rows, table);
-    return this.#describe(this.#operation('GatherV2', [], [table, indices, integers([], [0])]), 0);
+    const zero = integers([], [0]);
+    const apply = (op: string, ...operands: Value[]): Value =>
+      this.#describe(this.#operation(op, [], operands), 0);
+    if (!isScatter) return apply('GatherV2', table, indices, zero);
+    return apply('Minimum', indices, apply('GatherV2', table, apply('Maximum', indices, zero), zero));
   }
 
   #withFunction(
