@@ -4,28 +4,17 @@ import type { Engine } from '../engine.js';
 import type { NativeTensor } from '../native/attributes.js';
 import { differentiable } from './differentiable.js';
 import type { NativeOps } from '../native/native-ops.js';
-import { wideLstm } from './wide-lstm.js';
+import { wideLstm } from './wide-lstm/steps.js';
 
 /** Writing the steps out pays only if each is much work, since it takes longer to compile. */
 const WIDE = { mostSteps: 40, leastProducts: 50_000_000 };
 
 /** See `NetworkOps.lstm`. */
 export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor, indices?: Tensor): Tensor {
-  const { tf } = engine;
   const [steps, sequences] = (indices ?? x).shape;
   const isWide = steps > 1 && steps <= WIDE.mostSteps && sequences * kernel.size >= WIDE.leastProducts;
-  if (!isWide || engine.device !== 'cpu')
-    return blockLstm(engine, indices ? tf.gather(x, indices) : x, kernel, bias);
-  if (indices) return wideLstm(engine, x, kernel, bias, indices);
-  return wideLstm(engine, tf.reshape(x, [steps * sequences, -1]), kernel, bias, placesOf(engine, x));
-}
-
-/** [steps, sequences]: each step's row, once those two axes of `x` are made one. */
-function placesOf({ native }: Engine, x: Tensor): Tensor {
-  const [steps, sequences] = x.shape as number[];
-  return native([], ({ op, ints }) => [
-    op('Reshape', [op('Range', [0, steps * sequences, 1].map(ints)), ints([steps, sequences])]),
-  ])[0];
+  if (isWide && engine.device === 'cpu') return wideLstm(engine, x, kernel, bias, indices);
+  return blockLstm(engine, indices ? engine.tf.gather(x, indices) : x, kernel, bias);
 }
 
 function blockLstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
@@ -78,4 +67,12 @@ export function reverseSequences(engine: Engine, x: Tensor, lengths: Tensor): Te
     saved: [lengths],
     gradients: (dy, [lengths]) => [reverse(dy, lengths)],
   }));
+}
+
+/** [steps, sequences]: each step's row, once those two axes of `x` are made one. */
+function placesOf({ native }: Engine, x: Tensor): Tensor {
+  const [steps, sequences] = x.shape as number[];
+  return native([], ({ op, ints }) => [
+    op('Reshape', [op('Range', [0, steps * sequences, 1].map(ints)), ints([steps, sequences])]),
+  ])[0];
 }

@@ -18,6 +18,9 @@ import type { AdhominemVocabulary } from './vocabulary.js';
 /** The more work a size decides, the finer its buckets. */
 const BUCKET_RATIOS = { windows: 1.08, uses: 1.08, words: 1.25, windowsEach: 1.6 };
 
+/** With a larger share of distinct uses, as in short windows, looking them up costs more than it saves. */
+const MOST_DISTINCT = 0.8;
+
 /** TensorFlow copies each step's slice of a tensor, unless the slice begins at a multiple of 64 bytes. */
 const ALIGNED_WINDOWS = 16;
 
@@ -66,7 +69,7 @@ function dropoutKeys(
 }
 
 /**
- * A use is a word under one dropout mask, which is what the LSTM reads. Speech repeats its words, so there are far
+ * A use is a word under one dropout mask, which is what the LSTM reads. Speech repeats its words, so there are often far
  * fewer uses than tokens. `uses` has the shape of `tokens`, and indexes `useWords` and `useKeys`.
  */
 function distinctUses({ tokens, wordIds }: AdhominemInputs, windowKeys: ArrayLike<number>): Arrays {
@@ -88,7 +91,8 @@ function distinctUses({ tokens, wordIds }: AdhominemInputs, windowKeys: ArrayLik
       }
     }
   }
-  const size = Math.min(roundUpToBucket(count, BUCKET_RATIOS.uses), uses.length);
+  const size = roundUpToBucket(count, BUCKET_RATIOS.uses);
+  if (size > MOST_DISTINCT * uses.length) return {};
   return {
     uses: { shape: tokens.shape, values: uses },
     useWords: { shape: [size], values: words.slice(0, size) },
