@@ -26,8 +26,9 @@ export function product(
     // For a kernel's gradient, oneDNN's batched product is the faster, and most of all with the wider side first.
     if (isLargeOnCpu && flipA && !flipB)
       return [left.shape[1] >= right.shape[1] ? batched(left, right) : flipped(batched(right, left))];
-    // Flipping a kernel once costs less than reading it flipped for every block of rows.
-    if (isLargeOnCpu && flipB && !flipA && b.size < a.size) return [op('MatMul', [left, flipped(right)])];
+    // Flipping a kernel with long rows once costs less than reading it flipped for every block of `a`.
+    if (isLargeOnCpu && flipB && !flipA && b.size < a.size && b.shape[1]! > b.shape[0])
+      return [op('MatMul', [left, flipped(right)])];
     const result =
       a.rank === 2
         ? op('MatMul', [left, right], { transpose_a: flipA, transpose_b: flipB })
