@@ -9,6 +9,9 @@ import { wideLstm } from './wide-lstm/steps.js';
 /** Writing the steps out pays only if each is much work, since it takes longer to compile. */
 const WIDE = { mostSteps: 40, leastProducts: 50_000_000 };
 
+/** float32 holds every whole number below this. */
+const EXACT_INDICES = 2 ** 24;
+
 /** See `NetworkOps.lstm`. */
 export function lstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor, indices?: Tensor): Tensor {
   const [steps, sequences] = (indices ?? x).shape;
@@ -50,16 +53,15 @@ function blockLstm(engine: Engine, x: Tensor, kernel: Tensor, bias: Tensor): Ten
 export function reverseSequences(engine: Engine, x: Tensor, lengths: Tensor): Tensor {
   const { tf, native } = engine;
   const reverse = (values: Tensor, counts: Tensor): Tensor => {
-    const isOnCpu = engine.device === 'cpu';
     // TensorFlow's op finds each element's source by itself. On a CPU, copying whole rows is four times as fast.
-    if (isOnCpu && values.rank === 3) {
+    if (engine.device === 'cpu' && values.rank === 3 && values.shape[0] * values.shape[1]! < EXACT_INDICES) {
       const rows = tf.reshape(values, [-1, values.shape[2]!]);
       return tf.gather(rows, reverse(placesOf(engine, values), counts));
     }
     return native([values, counts], ({ op, cast }, [given, counts]) => {
-      // A GPU reverses no int32, and float32 holds indices below 2²⁴ exactly.
-      const operands = [isOnCpu ? given : cast(given, 'float32'), counts];
-      return [cast(op('ReverseSequence', operands, { seq_dim: 0, batch_dim: 1 }), values.dtype)];
+      // A GPU reverses no int32, so indices pass as float32.
+      const reversed = op('ReverseSequence', [cast(given, 'float32'), counts], { seq_dim: 0, batch_dim: 1 });
+      return [cast(reversed, values.dtype)];
     })[0];
   };
   return differentiable(engine, [x], (x) => ({
