@@ -27,7 +27,7 @@ export function product(
     if (isLargeOnCpu && flipA && !flipB)
       return [left.shape[1] >= right.shape[1] ? batched(left, right) : flipped(batched(right, left))];
     // Flipping a kernel with long rows once costs less than reading it flipped for every block of `a`.
-    if (isLargeOnCpu && flipB && !flipA && b.size < a.size && b.shape[1]! > b.shape[0])
+    if (isLargeOnCpu && flipB && !flipA && b.size < a.size && b.shape[1]! >= b.shape[0])
       return [op('MatMul', [left, flipped(right)])];
     const result =
       a.rank === 2
