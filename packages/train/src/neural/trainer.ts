@@ -1,4 +1,5 @@
-// One optimisation step over explicit state. A batch in one chunk is one compiled function, optimiser included.
+// One optimisation step over explicit state. A batch in one chunk is one compiled function. Under XLA that includes the
+// optimiser. Otherwise all shapes of batch share one optimiser, which saves compiling and keeping it for each.
 //
 // A batch in several chunks uses gradient caching (Gao et al. 2021): embed every chunk, differentiate the loss
 // at the vectors, then embed each chunk again with the same dropout masks and push its share of that gradient
@@ -54,7 +55,7 @@ type Parameters = { weights: Tensors; frozen: Tensors };
 type Differentiated = { losses: Tensor; gradients: Tensors };
 type Whole = Compiled<
   { state: OptimiserState; frozen: Tensors; scalars: Tensors } & Chunk & Labelled,
-  Updated
+  Updated | Differentiated
 >;
 
 export class Trainer {
@@ -130,7 +131,7 @@ export class Trainer {
       seed: tf.tensor1d([seed, batch.spans[index].first], 'int32'),
     }));
     try {
-      const { state, report } =
+      const made =
         chunks.length === 1 && !(group && mode === 'eager')
           ? await this.#wholeStep(batch).inBackground({
               state: this.#state,
@@ -140,6 +141,12 @@ export class Trainer {
               ...labelled,
             })
           : await this.#cachedStep(batch, chunks, labelled, scalars, signal);
+      const { state, report } =
+        'report' in made
+          ? made
+          : await this.#apply
+              .inBackground({ state: this.#state, scalars, ...made })
+              .finally(() => tf.dispose(made));
       tf.dispose(this.#state);
       this.#state = state;
       this.#reports.push(report);
@@ -171,13 +178,14 @@ export class Trainer {
       this.#wholeSteps.get(key) ??
       compile(
         engine,
-        ({ state, frozen, scalars, inputs, seed, targets, lossSeed }) => {
+        ({ state, frozen, scalars, inputs, seed, targets, lossSeed }): Updated | Differentiated => {
           const { losses, gradients } = this.#differentiate(state.weights, () => {
             const own = objective.encode({ ...state.weights, ...frozen }, inputs, seed);
             const vectors = group ? group.sum(this.#inPlace([own], [span], size)) : own;
             return objective.lossValues(state.weights, vectors, targets, lossSeed);
           });
-          return this.#update({ state, scalars, losses, gradients: sumEach(engine.tf, group, gradients) });
+          const summed = { losses, gradients: sumEach(engine.tf, group, gradients) };
+          return options.mode === 'xla' ? this.#update({ state, scalars, ...summed }) : summed;
         },
         options,
       );
