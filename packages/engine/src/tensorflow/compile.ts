@@ -133,7 +133,8 @@ export function compile<Input extends TensorTree, Output extends TensorTree>(
   };
 
   const dispose = (): void => {
-    for (const { name } of traces.values()) binding.api.TFE_ContextRemoveFunction(binding.context, name);
+    for (const { name } of traces.values())
+      binding.api.TFE_ContextRemoveFunction(binding.contextOf(name), name);
     traces.clear();
   };
   return Object.assign(run, { inBackground, dispose });

@@ -9,6 +9,7 @@ import { installTensorFlow } from './install.js';
 import { Binding } from './native/binding.js';
 import { openCApi } from './native/c-api.js';
 import { type Placement, createContext } from './native/context.js';
+import { Lanes } from './native/lanes.js';
 import { replaceGradients } from './ops/gradients.js';
 import { type NativeRunner, registerKernels } from './ops/kernels.js';
 import { setXlaFlags } from './xla-flags.js';
@@ -76,10 +77,12 @@ function start(library: string, placement: Placement): Engine {
   setXlaFlags(placement);
   const api = openCApi(library);
   if (device === 'gpu') api.disableTf32();
+  const lanes = Lanes.for(api, placement);
   const binding = new Binding(
     api,
     createContext(api, placement),
     device === 'gpu' ? '/device:GPU:0' : undefined,
+    lanes,
   );
   const { tf, NodeJSKernelBackend } = createRequire(import.meta.url)('../../vendor/tfjs.cjs') as Bundle;
   tf.registerBackend('tensorflow', () => new NodeJSKernelBackend(binding, '@tensorflow/tfjs-node-gpu'));

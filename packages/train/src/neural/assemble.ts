@@ -71,7 +71,7 @@ export async function assemble(recipe: NeuralRecipe, options: AssemblyOptions): 
   const precision = training.precision === 'auto' ? fastestPrecision(device) : training.precision;
   const mode = training.mode !== 'auto' ? training.mode : device === 'gpu' ? 'xla' : 'compiled';
   const fewShapes = mode === 'xla';
-  const objective = new Objective(createOps(engine, precision), network, losses);
+  const objective = new Objective(createOps(engine, precision), network, losses, engine);
   return {
     engine,
     objective,

@@ -22,4 +22,13 @@ export class Dropout {
     const list = keys && 'dtype' in keys ? [{ ids: keys, axes: [0] }] : keys;
     return this.ops.tf.mul(x, this.ops.dropoutMask(shape, rate, this.seed, this.#masksDrawn++, list));
   }
+
+  /** Runs each of `runs` as if it were the first, so that equal keys get equal masks in all of them. */
+  withSameMasks<Result>(runs: (() => Result)[]): Result[] {
+    const first = this.#masksDrawn;
+    return runs.map((run) => {
+      this.#masksDrawn = first;
+      return run();
+    });
+  }
 }

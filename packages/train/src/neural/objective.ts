@@ -1,6 +1,7 @@
 // The encoder and the losses as pure functions of named weights. Names are "encoder/…" and "<loss>/…".
-import type { Ops, Tensor, Tensors, Tfjs, Weights } from '@parlance/engine';
+import type { Engine, Ops, Tensor, Tensors, Tfjs, Weights } from '@parlance/engine';
 import { Dropout } from './dropout.js';
+import { lanesOf } from './lanes.js';
 import type { WeightedLoss } from './losses/index.js';
 import type { Network } from './network.js';
 
@@ -30,6 +31,8 @@ export class Objective {
     readonly ops: Ops,
     readonly network: Network,
     readonly losses: readonly WeightedLoss[],
+    /** Without it, the encoder is given no lanes. */
+    private readonly engine?: Engine,
   ) {}
 
   initialWeights(): Weights {
@@ -43,13 +46,16 @@ export class Objective {
   }
 
   encode(weights: Tensors, inputs: Tensors, seed?: Tensor): Tensor {
-    const { ops } = this;
-    return this.network.forward({
+    const { ops, engine } = this;
+    const dropout = new Dropout(ops, seed);
+    const pass = {
       ops,
       weights: ownedBy(ENCODER, weights),
       inputs,
-      dropout: new Dropout(ops, seed),
-    });
+      dropout,
+      inLanes: engine && lanesOf(engine, dropout),
+    };
+    return this.network.forward(pass);
   }
 
   /** A vector: the weighted total, then each loss. */

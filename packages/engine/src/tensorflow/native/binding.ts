@@ -4,6 +4,7 @@ import { range } from '@parlance/core';
 import { ATTRIBUTE, type Attribute, DTYPE, type NativeTensor, int64s, setAttribute } from './attributes.js';
 import type { CApi, Pointer } from './c-api.js';
 import { Graph } from './graph.js';
+import { LANED_PREFIX, LANE_COUNT, type Lanes } from './lanes.js';
 
 export class Binding {
   readonly TF_FLOAT = DTYPE.float32;
@@ -30,7 +31,21 @@ export class Binding {
     readonly context: Pointer,
     /** TensorFlow's name of the card, if there is one. */
     private readonly card?: string,
+    private readonly lanes?: Lanes,
   ) {}
+
+  /** How many independent lanes of ops the caller is to trace. It is 1 unless the engine has some that `suit` it. */
+  claimLanes(suit: (count: number) => boolean): number {
+    const graph = this.#graph;
+    if (!this.lanes || !graph || graph.allowsXla || !suit(LANE_COUNT)) return 1;
+    graph.hasLanes = true;
+    return LANE_COUNT;
+  }
+
+  /** The context that runs an op or a function. */
+  contextOf(name: string): Pointer {
+    return this.#lanesOf(name)?.context ?? this.context;
+  }
 
   isUsingGpuDevice(): boolean {
     return this.card !== undefined;
@@ -81,7 +96,7 @@ export class Binding {
     try {
       const outputs = new BigUint64Array(outputCount);
       this.api.TFE_Execute(op, outputs, Int32Array.of(outputCount));
-      return [...outputs].map((handle) => this.describe(this.#keep(handle)));
+      return this.#results(name, outputs);
     } finally {
       this.api.TFE_DeleteOp(op);
     }
@@ -99,7 +114,7 @@ export class Binding {
     const [outputs, count] = [new BigUint64Array(outputCount), Int32Array.of(outputCount)];
     try {
       await this.api.inBackground('TFE_Execute', op, outputs, count);
-      return [...outputs.subarray(0, count[0])].map((handle) => this.describe(this.#keep(handle)));
+      return this.#results(name, outputs.subarray(0, count[0]));
     } finally {
       this.api.TFE_DeleteOp(op);
     }
@@ -144,15 +159,33 @@ export class Binding {
 
   #newOp(name: string, attributes: Attribute[], inputs: number[]): Pointer {
     const { api } = this;
-    const op = api.TFE_NewOp(this.context, name);
+    const lanes = this.#lanesOf(name);
+    const op = api.TFE_NewOp(this.contextOf(name), name);
     try {
-      for (const id of inputs) api.TFE_OpAddInput(op, this.#handle(id));
+      for (const id of inputs) {
+        const handle = lanes?.detached(this.#handle(id)) ?? this.#handle(id);
+        api.TFE_OpAddInput(op, handle);
+        if (lanes) api.TFE_DeleteTensorHandle(handle); // The op keeps it alive.
+      }
       for (const attribute of attributes) setAttribute(api, 'TFE_Op', op, attribute);
       return op;
     } catch (error) {
       api.TFE_DeleteOp(op);
       throw error;
     }
+  }
+
+  #results(name: string, outputs: BigUint64Array): NativeTensor[] {
+    const lanes = this.#lanesOf(name);
+    return [...outputs].map((output) => {
+      const handle = lanes?.detached(output) ?? output;
+      if (lanes) this.api.TFE_DeleteTensorHandle(output);
+      return this.describe(this.#keep(handle));
+    });
+  }
+
+  #lanesOf(name: string): Lanes | undefined {
+    return name.startsWith(LANED_PREFIX) ? this.lanes : undefined;
   }
 
   #moveToCard(handle: Pointer): Pointer {

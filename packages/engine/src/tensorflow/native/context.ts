@@ -13,15 +13,22 @@ export interface Placement {
   card?: number;
 }
 
+type Settings = Placement & { opsAtOnce?: number };
+
 /** A serialised ConfigProto. The field numbers are those of tensorflow/core/protobuf/config.proto. */
-export function configProto({ device, threads, card = 0 }: Placement): Uint8Array {
+export function configProto({
+  device,
+  threads,
+  card = 0,
+  opsAtOnce = Math.min(threads, 2),
+}: Settings): Uint8Array {
   const writer = new BinaryWriter();
   writer.tag(1, LengthDelimited).fork(); // device_count
   writer.tag(1, LengthDelimited).string('GPU');
   writer.tag(2, Varint).int32(device === 'gpu' ? 1 : 0);
   writer.join();
   writer.tag(2, Varint).int32(threads); // intra_op_parallelism_threads
-  writer.tag(5, Varint).int32(Math.min(threads, 2)); // inter_op_parallelism_threads
+  writer.tag(5, Varint).int32(opsAtOnce); // inter_op_parallelism_threads
   writer.tag(6, LengthDelimited).fork(); // gpu_options
   writer.tag(4, Varint).bool(true); // allow_growth
   if (device === 'gpu') writer.tag(5, LengthDelimited).string(String(card)); // visible_device_list
@@ -54,7 +61,7 @@ export function taskName(rank: number): string {
   return `/job:worker/replica:0/task:${rank}`;
 }
 
-export function createContext(api: CApi, placement: Placement): Pointer {
+export function createContext(api: CApi, placement: Settings): Pointer {
   const options = api.TFE_NewContextOptions();
   const bytes = configProto(placement);
   api.TFE_ContextOptionsSetConfig(options, bytes, bytes.length);

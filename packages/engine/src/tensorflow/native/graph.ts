@@ -5,13 +5,16 @@ import { ATTRIBUTE, type Attribute, DTYPE, type NativeTensor, setAttribute } fro
 import type { Binding } from './binding.js';
 import type { CApi, GraphOutput, Pointer } from './c-api.js';
 import { type Chain, type LookUp, type Output, type Traced, findChains } from './fusion.js';
+import { LANED_PREFIX } from './lanes.js';
 import { sortedSegmentSum } from './sorted-segment-sum.js';
 
 /** Ops whose first input is a list, with the number of single inputs that follow it. */
 const INPUTS_AFTER_LIST: Record<string, number | undefined> = { AddN: 0, ConcatV2: 1, Einsum: 0, Pack: 0 };
 
+const COLLECTIVE = 'CollectiveReduceV2';
+
 /** XLA takes a graph whole unless it has one of these. Then it takes the stretches between them. */
-const OPS_WITHOUT_XLA = ['BlockLSTMV2', 'BlockLSTMGradV2', 'CollectiveReduceV2'];
+const OPS_WITHOUT_XLA = ['BlockLSTMV2', 'BlockLSTMGradV2', COLLECTIVE];
 
 /**
  * To give the same bits on every run, XLA turns a GPU's scatter into a loop with one turn for each index. So it is
@@ -40,14 +43,27 @@ type Value = Output<Node>;
 const nativeOutput = ({ node, index }: Value): GraphOutput => ({ oper: node.oper, index });
 const placesOf = (values: Value[]): unknown[] => values.map(({ node, index }) => [node.place, index]);
 
+/**
+ * Constants and dropout's hashes recur by the thousand, and TensorFlow keeps several kilobytes for each node. Other ops
+ * may be repeated on purpose, so that their results need not be stored.
+ */
+const isShared = ({ op, inputs: [first] }: Traced<Node>): boolean =>
+  op === 'Const' ||
+  first?.dtype === DTYPE.uint32 ||
+  (first?.dtype === DTYPE.int32 && ['Cast', 'Unpack'].includes(op));
+
 export class Graph {
   /** Lets XLA compile each stretch of ops that it supports. Set it before adding any. */
   allowsXla = false;
+  /** Nearly all its work lies in independent lanes of ops. */
+  hasLanes = false;
   readonly nodes: Node[] = [];
   #isInStretches = false;
   readonly #api: CApi;
   readonly #graph: Pointer;
   readonly #values = new Map<number, Value>();
+  /** The nodes that `isShared`, by what they compute. */
+  readonly #shared = new Map<string, Node>();
   /** 0, 1, 2, … by their count. An LSTM's steps all check their indices against one. */
   readonly #rowNumbers = new Map<number, Value>();
 
@@ -88,20 +104,24 @@ export class Graph {
     const ends = [inputIds, outputIds].map((ids) => placesOf(ids.map((id) => this.#valueOf(id))));
     const contents = this.nodes.map(({ op, settings, inputs }) => [op, settings, placesOf(inputs)]);
     const described = JSON.stringify([this.allowsXla, contents, ends]);
-    return `parlance_${createHash('sha256').update(described).digest('hex').slice(0, 32)}`;
+    // Only the main context can reach other workers.
+    const isLaned = this.hasLanes && !this.nodes.some(({ op }) => op === COLLECTIVE);
+    const digest = createHash('sha256').update(described).digest('hex');
+    return (isLaned ? LANED_PREFIX : 'parlance_') + digest.slice(0, 32);
   }
 
   /** Makes the graph callable as the op `name`. The inputs must be placeholders. */
   register(name: string, inputIds: number[], outputIds: number[]): void {
     const [inputs, outputs] = [inputIds, outputIds].map((ids) => ids.map((id) => this.#valueOf(id)));
     const isOnPlainCpu = !this.allowsXla && !this.binding.isUsingGpuDevice();
-    const results = isOnPlainCpu ? this.#fuse(findChains(this.nodes, outputs), outputs) : outputs;
+    const context = this.binding.contextOf(name);
+    const results = isOnPlainCpu ? this.#fuse(findChains(this.nodes, outputs), outputs, context) : outputs;
 
     const needed = new Set(results.map(({ node }) => node));
     for (const node of needed) for (const input of node.inputs) needed.add(input.node);
     const body = this.nodes.filter((node) => needed.has(node) && node.op !== 'Placeholder');
     this.#withFunction(name, body, inputs, results, (compiled) =>
-      this.#api.TFE_ContextAddFunction(this.binding.context, compiled),
+      this.#api.TFE_ContextAddFunction(context, compiled),
     );
   }
 
@@ -110,8 +130,7 @@ export class Graph {
   }
 
   /** Puts a call to one XLA program in place of each chain. Returns what `outputs` have become. */
-  #fuse(chains: Chain<Node>[], outputs: Value[]): Value[] {
-    const { binding } = this;
+  #fuse(chains: Chain<Node>[], outputs: Value[], context: Pointer): Value[] {
     const api = this.#api;
     const originals = [...this.nodes];
     const calls = new Map<Node, Node>();
@@ -123,8 +142,7 @@ export class Graph {
         this.#withFunction(name, members, inputs, [this.#describe(end, 0)], (loop) => {
           api.TF_GraphCopyFunction(this.#graph, loop, null);
           // Other graphs may call it too, so it stays for as long as the process.
-          if (!api.TFE_ContextHasFunction(binding.context, name))
-            api.TFE_ContextAddFunction(binding.context, loop);
+          if (!api.TFE_ContextHasFunction(context, name)) api.TFE_ContextAddFunction(context, loop);
         });
       }
       known.add(name);
@@ -231,14 +249,16 @@ export class Graph {
       const listed = after === undefined ? 0 : inputs.length - after;
       if (listed > 0) api.TF_AddInputList(description, sources.slice(0, listed), listed);
       for (const source of sources.slice(listed)) api.TF_AddInput(description, source);
-      if (op === 'CollectiveReduceV2') api.TF_AddInputList(description, [], 0); // Its ordering tokens.
+      if (op === COLLECTIVE) api.TF_AddInputList(description, [], 0); // Its ordering tokens.
       for (const attribute of attributes) setAttribute(api, 'TF_', description, attribute);
     });
   }
 
   #node(traced: Traced<Node>, describe: (description: Pointer) => void): Node {
     const api = this.#api;
-    const { op } = traced;
+    const { op, settings, inputs } = traced;
+    const key = isShared(traced) && JSON.stringify([op, settings, placesOf(inputs)]);
+    if (key && this.#shared.has(key)) return this.#shared.get(key)!;
     const place = this.nodes.length;
     const description = api.TF_NewOperation(this.#graph, op, `${op}_${place}`);
     describe(description);
@@ -251,6 +271,7 @@ export class Graph {
       return value[0];
     };
     this.nodes.push({ ...traced, oper, place, typeOf });
+    if (key) this.#shared.set(key, this.nodes[place]);
     return this.nodes[place];
   }
 

@@ -1,4 +1,5 @@
 // The transformer's forward pass, over the same layers and pooling, for each way in which utterances lie in rows.
+import type { InLanes } from '@parlance/engine/internal';
 import type { Outputs, Pass, Value } from '@parlance/engine/network';
 import { exclusion, maskedMax, maskedMean } from '../../network/masks.js';
 import { encodeTokens } from './layers.js';
@@ -56,25 +57,23 @@ export function paddedForward(pass: Pass, settings: TransformerSettings): Output
  * For training, where several utterances share a row. Positions restart in each, and a block-diagonal mask keeps
  * their attention apart, so the result is that of padded rows for far less work.
  */
-export function packedForward(pass: Pass, settings: TransformerSettings): Outputs {
-  const { ops, inputs } = pass;
+export function packedForward(pass: Pass & { inLanes?: InLanes }, settings: TransformerSettings): Outputs {
+  const { ops, inputs, inLanes = (rows, run) => [run(rows)] } = pass;
   const { ids, positions, segments, keys, tokenCounts, episodes, episodeMask } = inputs;
-  const [rows, length] = ids.shape;
-  const together = ops.equal(
-    ops.reshape(segments, [rows, 1, length, 1]),
-    ops.reshape(segments, [rows, 1, 1, length]),
-  );
-  const { states } = encodeTokens(pass, settings.config, {
-    ids,
-    positions,
-    keys,
-    apart: exclusion(ops, together),
-  });
-  const sums = ops.segmentSum(
-    ops.reshape(states, [-1, settings.config.hidden]),
-    ops.reshape(segments, [-1]),
-    tokenCounts.shape[0],
-  );
+  const sums = inLanes({ ids, positions, segments, keys }, ({ ids, positions, segments, keys }) => {
+    const [rows, length] = ids.shape;
+    const together = ops.equal(
+      ops.reshape(segments, [rows, 1, length, 1]),
+      ops.reshape(segments, [rows, 1, 1, length]),
+    );
+    const apart = exclusion(ops, together);
+    const { states } = encodeTokens(pass, settings.config, { ids, positions, keys, apart });
+    return ops.segmentSum(
+      ops.reshape(states, [-1, settings.config.hidden]),
+      ops.reshape(segments, [-1]),
+      tokenCounts.shape[0],
+    );
+  }).reduce((total, part) => ops.add(total, part)); // [segments, hidden]
   const vectors = ops.gather(ops.div(sums, ops.expandDims(tokenCounts, 1)), episodes); // [documents, utterances, hidden]
   return poolUtterances(pass, settings, vectors, ops.mul(ops.gather(tokenCounts, episodes), episodeMask));
 }

@@ -8,7 +8,7 @@ import type { Transcript } from '../../../parts.js';
 import { packRows } from '../packing.js';
 import type { LuarRecipe } from './recipe.js';
 
-const ROW_BUCKET_RATIO = 1.06;
+const ROW_BUCKET_RATIO = 1.03;
 
 /** The cube root of a uniform number follows Beta(3, 1). */
 export function drawEpisodeLength({ episodeLength, episodeSize }: LuarRecipe, random: Random): number {
@@ -63,8 +63,9 @@ export function packEpisodes(
       episodeMask.values[document * width + place] = 1;
     }),
   );
+  // An even number of rows can be cut into two lanes.
   const { ids, positions, segments } = packRows(sequences, rowLength, (rows) =>
-    fewShapes ? roundUpToShare(rows, spare) : roundUpToBucket(rows, ROW_BUCKET_RATIO),
+    fewShapes ? roundUpToShare(rows, spare) : 2 * roundUpToBucket(rows / 2, ROW_BUCKET_RATIO),
   );
   const sequenceKeys = sequences.map(keyOf);
   const keys = segments.values.map(
