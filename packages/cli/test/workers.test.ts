@@ -110,6 +110,25 @@ describe.skipIf(process.platform !== 'linux')('two workers', () => {
     expect(await lossesOf('two')).toEqual(losses.map(([name, loss]) => [name, expect.closeTo(loss, 3)]));
   });
 
+  test('with two threads each, train the LUAR that one thread does, on batches large enough for lanes', async () => {
+    const { luar } = TINY_RECIPES;
+    const recipe = join(root, 'lanes.yaml');
+    await writeSettingsFile(recipe, {
+      ...luar,
+      encoder: { ...luar.encoder, episodeLength: 10, episodeSize: 'fixed', trainTokens: 32 },
+      sampler: { kind: 'speakers', speakers: 29 },
+      optimiser: { ...luar.optimiser, epsilon: 1e-3 },
+      // Worker 0 gets two chunks, and worker 1 a single one, whose step also exchanges the gradients.
+      training: { epochs: 2, precision: 'float32', chunkSize: 28 },
+    });
+    await succeed(train(recipe, 'plain'));
+    await succeed(train(recipe, 'lanes', '--workers=2').map((arg) => arg.replace('threads=1', 'threads=2')));
+    const [laned, plain] = await Promise.all(
+      ['lanes', 'plain'].map((run) => readSafetensors(checkpointsOf(run).at(-1))),
+    );
+    expectClose(laned.weights, plain.weights, 2e-3, 1e-5);
+  });
+
   test('give one result and one record', async () => {
     expect(JSON.parse(output.stdout).status).toBe('finished');
     expect(output.stderr.match(/epoch 2\/2: loss/g)).toHaveLength(1);
