@@ -34,12 +34,12 @@ describe.each(NETWORKS)('a %s step', (network) => {
     }
   });
 
-  test('is traced once, and draws its dropout masks from the seed that it is given', async () => {
+  test('traces its gradients and its optimiser once each, and draws its dropout masks from its seed', async () => {
     let traces = 0;
     const { step } = await tiny(network, {}, { onTrace: () => traces++ });
     const losses = [];
     for (const seed of [1, 2, 3, 1]) losses.push((await step(1, { rate: 0, seed })).loss);
-    expect([traces, new Set(losses).size, losses[3]]).toEqual([1, 3, losses[0]]);
+    expect([traces, new Set(losses).size, losses[3]]).toEqual([2, 3, losses[0]]);
   });
 
   test('in chunks, with gradient caching, equals one large batch, dropout included', async () => {
