@@ -37,7 +37,9 @@ test('packed rows give the vectors of one padded row for each utterance', async 
     ['1234567', '21'],
   ];
   const packed = packEpisodes(episodes, (text) => [...text].map(Number), { rowLength: 8, width: 3 });
-  expect(packed.ids.shape[0]).toBe(4); // Three rows, and an empty one that makes their number even.
+  // Three rows, and an empty one that makes their number even.
+  expect(packed.ids.shape[0]).toBe(4);
+  expect(packed.ids.values.slice(3 * 8)).toEqual(new Int32Array(8));
   const rows = (valueAt) => ({
     shape: [7, 8],
     values: Int32Array.from(
